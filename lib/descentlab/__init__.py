@@ -1,0 +1,73 @@
+"""The mathematics of Descent Lab. For the sliders and pictures, import `descentlab.labs`."""
+
+from . import schedules
+from .activations import (
+    UNDECIDED,
+    decide,
+    log_softmax,
+    logsig,
+    logsig_slope,
+    normalize,
+    one_hot,
+    relu,
+    relu_slope,
+    softmax,
+)
+from .batches import batches
+from .data.catalogue import load
+from .data.dataset import Dataset, Part
+from .descent import Run, descend
+from .history import History
+from .landscapes import surface
+from .losses import cross_entropy
+from .network import MLP
+from .optimizers import (
+    Adagrad,
+    Adam,
+    AdamW,
+    GradientDescent,
+    HeavyBall,
+    Momentum,
+    Nesterov,
+    RMSProp,
+)
+from .rule import Optimizer, Stepper
+from .surfaces import Surface
+from .training import Training, train
+
+__all__ = [
+    "MLP",
+    "UNDECIDED",
+    "Adagrad",
+    "Adam",
+    "AdamW",
+    "Dataset",
+    "GradientDescent",
+    "HeavyBall",
+    "History",
+    "Momentum",
+    "Nesterov",
+    "Optimizer",
+    "Part",
+    "RMSProp",
+    "Run",
+    "Stepper",
+    "Surface",
+    "Training",
+    "batches",
+    "cross_entropy",
+    "decide",
+    "descend",
+    "load",
+    "log_softmax",
+    "logsig",
+    "logsig_slope",
+    "normalize",
+    "one_hot",
+    "relu",
+    "relu_slope",
+    "schedules",
+    "softmax",
+    "surface",
+    "train",
+]

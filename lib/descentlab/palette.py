@@ -1,0 +1,29 @@
+"""Each optimizer keeps one colour and one marker through the whole course."""
+
+from typing import NamedTuple
+
+INK, MUTED, FAINT, CONTOUR = "#1f2933", "#616e7c", "#dde2e8", "#b4c0cd"
+
+
+class Look(NamedTuple):
+    label: str
+    color: str
+    marker: str  # Matplotlib's code; colour is never the only cue
+
+
+LOOKS = {
+    "GradientDescent": Look("Descent", "#0072b2", "o"),
+    "Momentum": Look("Momentum", "#d7301f", "s"),
+    "HeavyBall": Look("Heavy ball", "#8c510a", "v"),
+    "Nesterov": Look("Nesterov", "#c9609b", "<"),
+    "Adagrad": Look("Adagrad", "#cf8a00", "^"),
+    "RMSProp": Look("RMSProp", "#009468", "D"),
+    "Adam": Look("Adam", "#6a3d9a", "P"),
+    "AdamW": Look("AdamW", "#2a9fd6", "X"),
+}
+SPARE = (("#111111", "*"), ("#e7298a", ">"), ("#6b8e23", "p"), ("#00868b", "h"))
+
+
+def look(name: str, position: int = 0) -> Look:
+    """The look for an optimizer's name. One that the course lacks takes a spare, by position."""
+    return LOOKS.get(name) or Look(name, *SPARE[position % len(SPARE)])
