@@ -1,37 +1,50 @@
-"""Rebuild the bundled MNIST sample: python tools/make_samples.py FOLDER_WITH_THE_OFFICIAL_FILES"""
+"""Rebuild the bundled samples from the full sets: python tools/make_samples.py"""
 
-import gzip
-import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from descentlab.arrays import Array
+from descentlab.data import files, imdb
 from descentlab.data.catalogue import BUNDLED
+from descentlab.data.download import fetch
+from descentlab.data.mnist import read_idx
+
+IMDB_SIZES = {"train": 5000, "validation": 1000, "test": 2000}
 
 
-def read(folder: Path, prefix: str) -> tuple[Array, Array]:
-    images = gzip.decompress((folder / f"{prefix}-images-idx3-ubyte.gz").read_bytes())
-    labels = gzip.decompress((folder / f"{prefix}-labels-idx1-ubyte.gz").read_bytes())
-    x = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 784)
-    return x, np.frombuffer(labels, np.uint8, offset=8)
-
-
-def main(folder: Path) -> None:
+def mnist_sample() -> dict[str, Any]:
+    x, y, test_x, test_y = (read_idx(fetch(file)) for file in files.MNIST)
     rng = np.random.default_rng(0)
-    (x, y), (test_x, test_y) = read(folder, "train"), read(folder, "t10k")
     order, test = rng.permutation(len(y)), rng.permutation(len(test_y))[:2000]
     train, validation = order[:10_000], order[-2000:]
-    np.savez_compressed(
-        BUNDLED / "mnist.npz",
-        train_x=x[train],
-        train_y=y[train],
-        validation_x=x[validation],
-        validation_y=y[validation],
-        test_x=test_x[test],
-        test_y=test_y[test],
-    )
+    return {
+        "train_x": x[train].reshape(-1, 784),
+        "train_y": y[train],
+        "validation_x": x[validation].reshape(-1, 784),
+        "validation_y": y[validation],
+        "test_x": test_x[test].reshape(-1, 784),
+        "test_y": test_y[test],
+    }
+
+
+def imdb_sample() -> dict[str, Any]:
+    # The full parts are shuffled with their classes in turn, so any beginning is a fair sample.
+    full = zip(imdb.read_reviews(fetch(files.IMDB)), IMDB_SIZES.values(), strict=True)
+    data = imdb.encode("IMDB sample", [(reviews[:size], y[:size]) for (reviews, y), size in full])
+    arrays = {"words": np.array(data.features)}
+    for name in IMDB_SIZES:
+        x, y = getattr(data, name)
+        arrays[f"{name}_columns"] = x.indices.astype(np.uint16)
+        arrays[f"{name}_starts"] = x.indptr
+        arrays[f"{name}_y"] = y.astype(np.uint8)
+    return arrays
+
+
+def main(folder: Path = BUNDLED) -> None:
+    np.savez_compressed(folder / "mnist.npz", **mnist_sample())
+    np.savez_compressed(folder / "imdb.npz", **imdb_sample())
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()

@@ -20,6 +20,7 @@ class Dataset:
     classes: tuple[str, ...]
     image_shape: tuple[int, ...] | None = None  # a row reshaped to this is a picture
     source: str = ""  # the Python that makes this set
+    features: tuple[str, ...] = ()  # a name for each column of x, where columns have names
 
     def __repr__(self) -> str:
         return (

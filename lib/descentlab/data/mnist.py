@@ -1,0 +1,42 @@
+"""MNIST and Fashion-MNIST: grey pictures of 28 × 28 pixels, in one file format."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from .dataset import Dataset, Part
+from .splits import shuffle, split
+
+SHAPE = (28, 28)
+DIGITS = tuple("0123456789")
+CLOTHES = (
+    *("T-shirt", "trousers", "pullover", "dress", "coat"),
+    *("sandal", "shirt", "sneaker", "bag", "ankle boot"),
+)
+
+
+def read_idx(path: Path) -> Array:
+    """An IDX file of bytes: its fourth byte counts the axes, and their lengths follow."""
+    raw = gzip.decompress(path.read_bytes())
+    shape = np.frombuffer(raw, ">u4", count=raw[3], offset=4)
+    return np.frombuffer(raw, np.uint8, offset=4 + shape.nbytes).reshape(shape)
+
+
+def part(pixels: Array, labels: Array) -> Part:
+    return Part(pixels.reshape(len(labels), -1) / np.float32(255), labels.astype(int))
+
+
+def read(name: str, classes: tuple[str, ...], *paths: Path) -> Dataset:
+    x, y, test_x, test_y = map(read_idx, paths)
+    train, validation = (part(x[r], y[r]) for r in split(y, shuffle(len(y)), 1 / 12))
+    return Dataset(name, train, validation, part(test_x, test_y), classes, SHAPE)
+
+
+def read_sample(path: Path) -> Dataset:
+    with np.load(path) as file:
+        train, validation, test = (
+            part(file[f"{name}_x"], file[f"{name}_y"]) for name in ("train", "validation", "test")
+        )
+    return Dataset("MNIST sample", train, validation, test, DIGITS, SHAPE)
