@@ -29,12 +29,11 @@ def read(path: Path) -> Dataset:
 
 def _records(path: Path) -> list[Array]:
     """The rows of each part as they are stored: a label, then 3,072 bytes of picture."""
-    batches = {
-        name: np.frombuffer(content, np.uint8).reshape(-1, 3073)
-        for name, content in read_members(path, CIFAR_10.members)
-    }
-    test = batches.pop("test_batch")
-    rest = np.concatenate([batches.pop(name) for name in sorted(batches)])
+    batches = dict(read_members(path, CIFAR_10.members))
+    test_count = len(batches["test_batch"]) // 3073
+    joined = b"".join(batches.pop(name) for name in sorted(batches))  # the test batch comes last
+    records = np.frombuffer(joined, np.uint8).reshape(-1, 3073)
+    rest, test = records[:-test_count], records[-test_count:].copy()
     return [*(rest[rows] for rows in split(rest[:, 0], shuffle(len(rest)), 0.1)), test]
 
 

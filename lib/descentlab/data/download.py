@@ -9,8 +9,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from .files import File
 
 TIMEOUT = 20.0  # seconds of silence before a server is given up
@@ -57,7 +55,9 @@ def _data_folder() -> Path | None:
 
 
 def _caches() -> list[Path]:
-    own = platformdirs.user_cache_path("descentlab")
+    from platformdirs import user_cache_path  # the samples need nothing but NumPy
+
+    own = user_cache_path("descentlab")
     shared = os.environ.get("DESCENTLAB_CACHE", "").strip()
     return [Path(shared).expanduser(), own] if shared else [own]
 
