@@ -19,7 +19,7 @@ def noisy_line(count: int = 100, seed: int = 0) -> tuple[Array, Array]:
 def line_gradient(w: float, b: float, x: Array, y: Array) -> tuple[float, float]:
     """(dw, db) of the mean squared error over the points x, y."""
     error = y - (w * x + b)
-    return -2 * (x @ error) / len(x), -2 * error.sum() / len(x)
+    return -2 * float(x @ error) / len(x), -2 * float(error.sum()) / len(x)
 
 
 def line_loss(x: Array, y: Array) -> Surface:

@@ -51,12 +51,11 @@ class Training:
             for rows in batches(len(self.data.train.y), self.batch_size, self.shuffler):
                 self._step(rows)
                 sizes.append(len(rows))
+                if len(sizes) == self.steps_per_epoch or self.history.diverged:
+                    self._end_epoch(sizes)
                 if self.history.diverged:
-                    break
+                    return
                 yield
-            self._end_epoch(sizes)
-            if self.history.diverged:
-                return
 
     @np.errstate(all="ignore")  # a run that overflows gets a reason, not warnings
     def _step(self, rows: Array) -> None:

@@ -1,0 +1,119 @@
+"""Draw a surface from above, the paths on it, and their losses."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import ceil, log10
+from typing import Any
+
+import contourpy
+import numpy as np
+
+from ..arrays import Array
+from ..descent import Run
+from ..live import Panel, Pen
+from ..palette import CONTOUR, INK, Look
+from ..surfaces import Surface
+
+RINGS = 20
+LABEL_ROOM = 86  # a lab's right margin, where loss curves are named
+
+
+@lru_cache(16)
+def tracer(surface: Surface) -> tuple[Any, Array]:
+    """Something that traces the surface's contours, and the heights to trace."""
+    x, y, z = surface.grid(81)
+    trace = contourpy.contour_generator(
+        x, y, z, line_type="ChunkCombinedNan", fill_type="ChunkCombinedCode"
+    )
+    if surface.even_contours:
+        low, high = np.nanmin(z), np.nanmax(z)
+        return trace, low + (high - low) * (np.arange(RINGS) + 0.3) / RINGS
+    # Rings that enclose growing shares of the view show valley and slopes alike.
+    return trace, np.unique(np.nanquantile(z, np.linspace(0.04, 0.97, RINGS) ** 2))
+
+
+def paint_contours(pen: Pen, surface: Surface) -> None:
+    trace, heights = tracer(surface)
+    for height in heights[::-1]:
+        (points,), (codes,) = trace.filled(-np.inf, height)
+        if points is not None:  # the tints add up, so low ground is the most tinted
+            pen.shape(points, codes, fc=(0.25, 0.45, 0.7, 0.011), ec=CONTOUR, lw=0.8)
+    if surface.minima:
+        pen.dots(*np.transpose(surface.minima), marker="+", size=11, mec=INK, mew=1.3)
+
+
+def draw_ground(panel: Panel, surface: Surface, title: str = "", axes: str = "xy") -> None:
+    left, right, bottom, top = surface.view
+    panel.frame((left, right), (bottom, top), title or "Contours of f", *axes, grid=False)
+    panel.backdrop(paint_contours, surface)
+
+
+def draw_start(
+    panel: Panel, start: tuple[float, float], to: Callable[[float, float], Any] | None = None
+) -> None:
+    """The ring that sets `start` when it is dragged."""
+    panel.dots(*start, size=13, mfc="white", mec=INK, mew=2)
+    panel.drag("The start", start, to or (lambda x, y: {"start": rounded(x, y)}))
+
+
+def rounded(x: float, y: float) -> tuple[float, float]:
+    return float(f"{x:.3g}"), float(f"{y:.3g}")
+
+
+def visible(surface: Surface, path: Array) -> Array:
+    """A path up to where it has left the view for good. Beyond that it only scribbles across."""
+    away = abs(path - path[0]).max(axis=1) / surface.width
+    return path if away[-1] < 3 else path[: (~(away < 3)).argmax() + 1]
+
+
+def draw_path(pen: Pen, path: Array, look: Look, **style: Any) -> None:
+    """A dot at each step, while they can be told apart."""
+    dots = {"marker": "o", "ms": 3.6, "mew": 0} if len(path) <= 301 else {}
+    pen.line(*path.T, look.color, **{"lw": 1.5, **dots, **style})
+
+
+def draw_paths(pen: Pen, surface: Surface, paths: Sequence[tuple[Array, Look]]) -> None:
+    for path, look in paths:
+        draw_path(pen, visible(surface, path), look)
+    for path, look in paths:  # last, so that no line hides one
+        pen.dots(*path[-1], look.color, 10, marker=look.marker)
+
+
+@lru_cache(16)
+def loss_range(surface: Surface, decades: int) -> tuple[float, float]:
+    """Fixed by the surface, so that a diverging run leaves the axes rather than stretching them."""
+    power = ceil(log10(max(tracer(surface)[1][-1] - surface.floor, 1e-200)) + 0.2)
+    return 10.0 ** (power - decades), 10.0**power
+
+
+def draw_losses(
+    panel: Panel,
+    surface: Surface,
+    runs: Sequence[tuple[Run, Look]],
+    steps: int,
+    decades: int = 10,
+) -> None:
+    low, high = loss_range(surface, decades)
+    title = "Loss f" if abs(surface.floor) < 1e-9 else "Loss f, above its lowest in view"
+    panel.frame((0, steps), (low, high), title, "step", log="y")
+    labels = []
+    for run, look in runs:
+        heights = np.maximum(run.losses - surface.floor, low / 1e6)
+        panel.line(np.arange(len(heights)), heights, look.color)
+        # A curve that leaves the axes for good is named where it leaves.
+        inside = np.flatnonzero((heights >= low) & (heights <= high))
+        end = min(inside[-1] + 1, len(heights) - 1) if len(inside) else 0
+        height = min(max(heights[end], low), high)
+        panel.dots(end, height, look.color, 9, marker=look.marker, clip_on=False)
+        labels.append((end, height, look.label, look.color))
+    panel.end_labels(labels)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number as the course writes it."""
+    text = f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return text.replace("-", "−")
+
+
+def pair(values: Any, digits: int = 3) -> str:
+    return f"({', '.join(number(value, digits) for value in values)})"

@@ -1,0 +1,117 @@
+"""Train a network, and steer it as it runs."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from ..history import History
+from ..live import Control, Panel, Settings, Switch
+from ..palette import MUTED
+from .curves import Curve, draw_curve, draw_key, draw_run, frame_curves, name_curves
+from .learning import LearningLab, best_in_reach, curve_table, floor_of, replay
+from .lineup import SYMBOLS, tag
+from .terrain import number
+
+MOST_GHOSTS = 4
+
+
+class Trainer(LearningLab):
+    """Trainer(), or with things of your own: Trainer(Lion, my_table, dl.MLP(4, 16, 3))."""
+
+    title = "Training"
+    layout = (1, 1)
+    margin = 150
+    note_lines = 2
+    animated = True
+    hidden = ("weight_decay", "correct_bias")
+    steering = ("paused", "steer")
+    presets = {
+        "Too timid": {"optimizer": "GradientDescent", "lr": 0.001},
+        "Tuned descent": {"optimizer": "GradientDescent", "lr": 0.5},
+        "Too bold": {"optimizer": "GradientDescent", "lr": 10},
+        "Large ε": {"optimizer": "Adam", "eps": 0.1},
+    }
+
+    def controls(self) -> dict[str, Control]:
+        self.curve: Curve | None = None
+        self.ghosts: list[Curve] = []
+        self._trained_with: dict[str, Any] = {}
+        return {
+            "optimizer": self.lineup.choose_one("Adam"),
+            **self.learning_controls(),
+            "paused": Switch("Pause", False),
+            "steer": Switch("Keep the weights when a slider moves", False),
+        }
+
+    @property
+    def history(self) -> History:
+        """The run on show, as `dl.train` would return it."""
+        if not self.curve:
+            raise ValueError(f"This lab has no run: {self.error}")
+        return self.curve.history
+
+    def resting(self) -> bool:
+        return self.settings.paused
+
+    def actions(self) -> dict[str, Callable[[], object]]:
+        return {"Clear ghosts": self.clear_ghosts}
+
+    def clear_ghosts(self) -> None:
+        self.ghosts = []
+        self.refresh()
+
+    def work(self, s: Settings) -> Iterator[None]:
+        optimizer, look = self.lineup.build(s.optimizer, s), self.lineup.looks[s.optimizer]
+        before, self._trained_with = self._trained_with, vars(s).copy()
+        changed = {k for k in before if before[k] != getattr(s, k)} - {*self.steering, "epochs"}
+        tuned = [key for key in self.lineup.feeds[s.optimizer].values() if key in changed]
+        said = {k: f"{SYMBOLS.get(k, k)} {number(getattr(s, k), 4)}" for k in ("lr", *tuned)}
+        curve = self.curve
+        same_run = changed <= set(tuned) and (s.steer or not changed)
+        if curve and same_run and not curve.history.diverged and curve.epoch <= s.epochs:
+            curve.training.stepper.optimizer = optimizer
+            if tuned:
+                earlier = [turn for turn in curve.turns if turn[0] < curve.epoch - s.epochs / 12]
+                curve.turns = [*earlier, (curve.epoch, said[tuned[0]])]
+        else:
+            if curve and (curve.history.train_loss or curve.history.diverged):
+                self.ghosts = [*self.ghosts, curve.retire()][-MOST_GHOSTS:]
+            if "data" in changed:
+                self.ghosts = []
+            if "batch_size" in changed:
+                said["batch_size"] = f"batch {s.batch_size}"
+            label = " ".join([look.label, *list(said.values())[-1:]])
+            self.curve = None
+            curve = self.curve = Curve(self.training(s, optimizer), look, label, s.epochs)
+        return curve.grow(s.epochs)
+
+    def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
+        assert self.curve
+        curve, look = self.curve, self.curve.look
+        frame_curves(loss, accuracy, s.epochs, best_in_reach(self.data(s)))
+        for ghost in self.ghosts:
+            draw_curve(loss, accuracy, ghost.validation(), ghost.look.color, alpha=0.45, ls="--")
+        for epoch, words in curve.turns:
+            loss.line([epoch, epoch], loss.ax.get_ylim(), MUTED, lw=1, ls=":")
+            loss.label(epoch, 6, f"{words} ", MUTED, ha="right")
+        draw_run(loss, accuracy, curve)
+        draw_key(loss, look.color, look.marker)
+        name_curves(accuracy, [*self.ghosts, curve], s.epochs)
+        self.note(tag(look), curve.status(), color=look.color)
+        sizes = "-".join(map(str, curve.history.network.sizes))
+        about = f"A {sizes} network on {len(self.data(s).train.y):,} examples."
+        if s.steer and curve.epoch >= s.epochs:
+            about += " Raise epochs to go on from these weights."
+        self.note(about + " Dashed: validation of earlier runs." * bool(self.ghosts), color=MUTED)
+
+    def summary(self) -> list[str]:
+        history, s = self.history, self.settings
+        run = f"{s.optimizer} on {s.data}, η = {number(s.lr)}"
+        if history.diverged or len(history.train_loss) < s.epochs:
+            return [f"{run}: {'diverged' if history.diverged else 'not finished'}."]
+        return [f"{run}, {s.epochs} epochs: {floor_of(history.validation_accuracy[-1])}."]
+
+    def table(self) -> Mapping[str, Iterable[Any]]:
+        return curve_table([*self.ghosts, *filter(None, [self.curve])])
+
+    def frames(self) -> Iterator[None]:
+        return replay(self, [self.curve] if self.curve else [])

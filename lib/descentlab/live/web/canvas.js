@@ -1,0 +1,101 @@
+// The widget: two stacked canvases (still and moving), the notes, and a drawer for saving.
+
+const PAGE = `
+  <div class="dl-stage">
+    <canvas aria-hidden="true"></canvas><canvas role="img"></canvas>
+    <pre class="dl-error" role="alert" hidden></pre>
+  </div>
+  <div class="dl-notes"></div>
+  <details class="dl-drawer"><summary>Python and export</summary><code></code><span></span></details>`;
+const HEARTBEAT_MS = 500;
+
+// Text only ever goes in as text, and only where it changed.
+function showNotes(el, notes) {
+  while (el.children.length > notes.length) el.lastChild.remove();
+  notes.forEach(([cells, color], n) => {
+    const row = el.children[n] ?? el.appendChild(document.createElement("div"));
+    if (row.children.length !== cells.length)
+      row.replaceChildren(...cells.map(() => document.createElement("span")));
+    if (row.dataset.color !== color) row.firstChild.style.color = row.dataset.color = color;
+    cells.forEach((words, i) => {
+      if (row.children[i].textContent !== words) row.children[i].textContent = words;
+    });
+  });
+}
+
+function download(name, data) {
+  const href = URL.createObjectURL(new Blob([data]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// A screen reader should hear a slider's name and value, not its position in a list.
+function nameSliders(lab) {
+  for (const slider of lab?.querySelectorAll(".widget-slider") ?? []) {
+    const handle = slider.querySelector(".noUi-handle");
+    handle.ariaLabel = slider.querySelector("label").textContent;
+    handle.ariaValueText = slider.querySelector(".widget-readout").textContent;
+    slider.querySelector(".widget-readout").tabIndex = -1;
+  }
+}
+
+function render({ model, el, host, signal }) {
+  const { size, title, lines, sliders, formats } = model.get("setup");
+  el.classList.add("dl-canvas");
+  el.innerHTML = PAGE;
+  el.style.setProperty("--dl-aspect", size[0] / size[1]);
+  el.style.setProperty("--dl-lines", lines);
+  const find = (selector) => el.querySelector(selector);
+  const stage = find(".dl-stage"), error = find(".dl-error");
+  const [back, front] = el.querySelectorAll("canvas");
+  const { ask, answered, isMine } = requests(model, signal);
+  const still = {}, handles = [];
+  let moving = [], heartbeatAt = 0, naming;
+
+  for (const format of formats) {
+    const button = find(".dl-drawer span").appendChild(document.createElement("button"));
+    button.textContent = format.toUpperCase();
+    button.onclick = () => ask({ save: format });
+  }
+
+  function show(frame, data) {
+    for (const [name, marks] of Object.entries(frame.still)) still[name] = { marks, data };
+    if (Object.keys(frame.still).length) paint(back, size, Object.values(still));
+    paint(front, size, (moving = [{ marks: frame.moving, data }]));
+    frame.handles.forEach((handle, i) => (handles[i] ??= makeHandle(stage, size, ask))(handle));
+    showNotes(find(".dl-notes"), frame.notes);
+    front.ariaLabel = [title, ...frame.notes.map(([cells]) => cells.join(", "))].join(". ");
+    find("code").textContent = frame.code;
+    el.dataset.working = frame.working;
+    clearTimeout(naming);
+    naming = setTimeout(() => nameSliders(el.closest(".dl-lab")), 150);
+  }
+
+  model.on("msg:custom", (message, [view] = []) => {
+    const data = view?.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
+    if (message.file && isMine(message.to)) download(message.file, data);
+    answered(message.answers);
+    if (message.moving) show(message, data);
+    if ("error" in message && message.error !== error.textContent)
+      Object.assign(error, { textContent: message.error, hidden: !message.error });
+    if (message.working && performance.now() - heartbeatAt > HEARTBEAT_MS) {
+      heartbeatAt = performance.now();
+      model.send({}); // long work goes on only while some canvas is there to show it
+    }
+  });
+  const resizing = new ResizeObserver(() => {
+    const width = Math.round(stage.clientWidth * devicePixelRatio);
+    if (!width || width === front.width) return;
+    for (const canvas of [back, front])
+      Object.assign(canvas, { width, height: Math.round((width * size[1]) / size[0]) });
+    paint(back, size, Object.values(still));
+    paint(front, size, moving);
+  });
+  resizing.observe(stage);
+  signal.addEventListener("abort", () => resizing.disconnect());
+
+  forwardSliders(host, sliders, () => el.closest(".dl-lab"), ask);
+  ask({ everything: true });
+}
+
+export default { render };

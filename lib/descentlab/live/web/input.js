@@ -1,0 +1,94 @@
+// Reports sliders, the pointer and the arrow keys to the kernel.
+
+const IN_FLIGHT = 3; // enough to hide the round trip
+const BACKLOG_MS = 70; // a slower lab gets fewer requests in flight
+const LOST_MS = 3000;
+
+// A stock slider waits for the kernel's idle message before it sends again, and the server holds
+// that back for about 40 ms. This queue keeps a few requests in flight, newest value first.
+function requests(model, signal) {
+  const sent = new Map();
+  let waiting = null, timer, lastTrip = 0;
+  function flush() {
+    clearTimeout(timer);
+    for (const [id, at] of sent) if (performance.now() - at > LOST_MS) sent.delete(id);
+    if (!waiting || signal.aborted) return;
+    if (sent.size >= (lastTrip > BACKLOG_MS ? 2 : IN_FLIGHT)) {
+      timer = setTimeout(flush, LOST_MS);
+      return;
+    }
+    const id = Math.floor(Math.random() * 2 ** 48); // other views hear the answer too
+    sent.set(id, performance.now());
+    model.send({ ...waiting, id });
+    waiting = null;
+  }
+  return {
+    ask(request) {
+      waiting = { ...waiting, ...request, sliders: { ...waiting?.sliders, ...request.sliders } };
+      flush();
+    },
+    answered(id) {
+      if (!sent.has(id)) return;
+      lastTrip = performance.now() - sent.get(id);
+      sent.delete(id);
+      flush();
+    },
+    isMine: (id) => sent.has(id),
+  };
+}
+
+async function forwardSliders(host, sliders, lab, ask) {
+  for (const [name, id, trait] of sliders) {
+    const slider = await host.getModel(`anywidget:${id}`);
+    slider.on(`change:${trait}`, (_, position, how) => {
+      // Only a hand on this view's slider counts. What Python set, Python already knows.
+      if (lab()?.contains(how?.updated_view?.el ?? null)) ask({ sliders: { [name]: position } });
+    });
+  }
+}
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+// A see-through element over a panel, for the mouse, a finger or the keyboard.
+function makeHandle(stage, [width, height], ask) {
+  const el = stage.appendChild(document.createElement("div"));
+  Object.assign(el, { className: "dl-handle", tabIndex: 0, role: "application" });
+  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
+  let panel, at, box, relative, offset, cursor;
+
+  function pointer(event) {
+    const { left, bottom, width: shown } = stage.getBoundingClientRect();
+    return [event.clientX - left, bottom - event.clientY].map((v) => (v * width) / shown);
+  }
+  function moveTo(place) {
+    cursor = relative ? place : place.map((v, i) => Math.min(Math.max(v, box[i]), box[i + 2]));
+    ask({ pointer: [panel, ...cursor] });
+  }
+  const follow = (event) => moveTo(pointer(event).map((v, i) => v + offset[i]));
+
+  el.onpointerdown = (event) => {
+    if (event.button) return;
+    el.setPointerCapture(event.pointerId);
+    offset = pointer(event).map((v, i) => (relative ? at[i] - v : 0));
+    follow(event);
+  };
+  el.onpointermove = (event) => el.hasPointerCapture(event.pointerId) && follow(event);
+  el.onblur = () => (cursor = null);
+  el.onkeydown = (event) => {
+    if (!ARROWS[event.key]) return;
+    event.preventDefault();
+    const stride = (box[2] - box[0]) / (event.shiftKey ? 10 : 40);
+    moveTo((cursor ?? at).map((v, i) => v + stride * ARROWS[event.key][i]));
+  };
+
+  return (handle) => {
+    const before = String(box);
+    let label;
+    [panel, label, at, box, relative] = handle;
+    if (String(box) === before) return;
+    el.title = el.ariaLabel = `${label}: drag, or use the arrow keys`;
+    el.style.cursor = relative ? "grab" : "crosshair";
+    const [left, bottom, right, top] = box.map((v, i) => (100 * v) / (i % 2 ? height : width));
+    el.style.inset = `${100 - top}% ${100 - right}% ${bottom}% ${left}%`;
+  };
+}

@@ -1,0 +1,104 @@
+// Paints the marks that recorder.py lists. As in Matplotlib, y points up.
+
+const MOVE = 1, QUADRATIC = 3, CUBIC = 4, CLOSE = 79;
+const FONT = "-apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
+
+const floats = (data, [offset, length]) => new Float32Array(data, offset, length);
+const bytes = (data, [offset, length]) => new Uint8ClampedArray(data, offset, length);
+
+function outline(mark, data) {
+  const xy = floats(data, mark.xy), codes = mark.codes && bytes(data, mark.codes);
+  const path = new Path2D();
+  let lifted = true;
+  for (let i = 0; i < xy.length; i += 2) {
+    const code = codes?.[i / 2];
+    if (code === CLOSE) path.closePath();
+    else if (!Number.isFinite(xy[i] + xy[i + 1])) lifted = true;
+    else if (lifted || code === MOVE) { path.moveTo(xy[i], xy[i + 1]); lifted = false; }
+    else if (code === QUADRATIC) { path.quadraticCurveTo(...xy.subarray(i, i + 4)); i += 2; }
+    else if (code === CUBIC) { path.bezierCurveTo(...xy.subarray(i, i + 6)); i += 4; }
+    else path.lineTo(xy[i], xy[i + 1]);
+  }
+  return path;
+}
+
+function ink(pen, mark, path) {
+  if (mark.fill) pen.fill(path);
+  if (mark.width) pen.stroke(path);
+}
+
+const PAINTERS = {
+  path: (pen, mark, data) => ink(pen, mark, outline(mark, data)),
+
+  stamps(pen, mark, data) {
+    const stamp = outline(mark, data), at = floats(data, mark.at);
+    let x = 0, y = 0;
+    for (let i = 0; i < at.length; i += 2) {
+      // A converged path piles its points on one pixel: stamp that once.
+      if (!(Math.abs(at[i] - x) + Math.abs(at[i + 1] - y) > 0.5)) continue;
+      pen.translate(at[i] - x, at[i + 1] - y);
+      [x, y] = [at[i], at[i + 1]];
+      ink(pen, mark, stamp);
+    }
+  },
+
+  tiles(pen, mark, data) {
+    const xy = floats(data, mark.xy), colors = bytes(data, mark.colors);
+    let i = 0;
+    pen.lineWidth = 0.6; // closes the hairline between neighbours
+    floats(data, mark.counts).forEach((count, tile) => {
+      const [r, g, b, a] = colors.subarray(4 * tile);
+      pen.fillStyle = pen.strokeStyle = `rgba(${r},${g},${b},${a / 255})`;
+      pen.beginPath();
+      for (const end = i + 2 * count; i < end; i += 2) pen.lineTo(xy[i], xy[i + 1]);
+      pen.closePath();
+      pen.fill();
+      pen.stroke();
+    });
+  },
+
+  image(pen, { pixels, shape, box: [x, y, width, height] }, data) {
+    const image = new OffscreenCanvas(...shape);
+    image.getContext("2d").putImageData(new ImageData(bytes(data, pixels), ...shape), 0, 0);
+    pen.imageSmoothingEnabled = false;
+    pen.transform(width, 0, 0, height, x, y);
+    pen.drawImage(image, 0, 0, 1, 1);
+  },
+
+  text(pen, { text, place: [x, y, angle], align, shift, size, bold, halo, stroke }) {
+    pen.translate(x, y);
+    pen.rotate((angle * Math.PI) / 180);
+    pen.scale(1, -1);
+    pen.font = `${bold ? 600 : 400} ${size}px ${FONT}`;
+    pen.textAlign = align;
+    if (halo) {
+      Object.assign(pen, { strokeStyle: "white", lineWidth: 3 });
+      pen.strokeText(text, shift, 0);
+    }
+    pen.fillStyle = stroke;
+    pen.fillText(text, shift, 0);
+  },
+};
+
+function paint(canvas, [width, height], layers) {
+  const pen = canvas.getContext("2d");
+  pen.reset();
+  pen.setTransform(canvas.width / width, 0, 0, -canvas.height / height, 0, canvas.height);
+  pen.lineJoin = "round";
+  for (const { marks, data } of layers)
+    for (const mark of marks) {
+      pen.save();
+      if (mark.clip) {
+        const [left, bottom, right, top] = mark.clip;
+        pen.beginPath();
+        pen.rect(left, bottom, right - left, top - bottom);
+        pen.clip();
+      }
+      pen.strokeStyle = mark.stroke;
+      pen.lineWidth = mark.width;
+      if (mark.fill) pen.fillStyle = mark.fill;
+      if (mark.dash) pen.setLineDash(mark.dash);
+      PAINTERS[mark.kind](pen, mark, data);
+      pen.restore();
+    }
+}
