@@ -1,0 +1,34 @@
+"""The three solutions that the rest of the library has no use for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..optimizers import Adam, root
+from ..rule import State
+
+
+@dataclass(frozen=True)
+class AMSGrad(Adam):
+    """Adam, dividing by the largest v so far. This is PyTorch's form."""
+
+    memory = ("m", "v", "v_max")  # type: ignore[assignment]
+
+    def step(self, theta: Array, g: Array, state: State, t: int) -> Array:
+        super().step(theta, g, state, t)  # only to update m and v
+        m, v = state.m, np.maximum(state.v_max, state.v)
+        state.v_max = v
+        if self.correct_bias:
+            m, v = m / (1 - self.beta1**t), v / (1 - self.beta2**t)
+        return theta - self.lr * m / root(v, self.eps, self.eps_inside)
+
+
+def heavy_ball_rate(lr: float, beta: float) -> float:
+    """The η at which heavy ball takes the same steps as averaged momentum at (lr, beta)."""
+    return lr * (1 - beta)
+
+
+def best_rate(rates: Array, validation: Array, test: Array) -> float:
+    """The rate with the best mean validation accuracy. The test part has no say."""
+    return rates[validation.mean(axis=1).argmax()]

@@ -1,0 +1,130 @@
+"""What the student sees: stubs, errors, differences, pictures and hints."""
+
+import base64
+import html
+import inspect
+import io
+import re
+from pathlib import Path
+
+import pytest
+from PIL import Image, ImageColor
+
+import descentlab as dl
+from descentlab.exercises import check, hint
+from descentlab.exercises.catalogue import EXERCISES
+from descentlab.optimizers import root
+from descentlab.palette import LOOKS
+from exercises.students import RIGHT, compiled, function, optimizer, written
+
+
+def picture(report):
+    found = re.search(r'<img alt="[^"]+".*base64,([^"]+)"', report._repr_html_())
+    return found and Image.open(io.BytesIO(base64.b64decode(found[1]))).convert("RGB")
+
+
+@pytest.mark.parametrize(
+    "body", ["...", "pass", "return ...", "raise NotImplementedError", "a = ...; return 2 * a"]
+)
+def test_an_untouched_exercise_is_calm(body):
+    for name, answer in RIGHT.items():
+        head = re.match(r"(?s).*def \w+\(.*?\):", answer)[0]
+        report = check(compiled(f'{head}\n        """A docstring."""\n        {body}'), name)
+        assert (report.status, report.passed, report.mistake) == ("unwritten", False, None), name
+        assert "not written yet" in repr(report) and picture(report) is None
+
+
+def test_a_class_with_no_step_and_a_stub_with_a_frame_are_unwritten():
+    empty = compiled("class Mine(dl.Optimizer): ...")
+    framed = compiled(optimizer("lr beta", "v", "...", "return theta"))
+    assert check(empty, "momentum").status == check(framed, "momentum").status == "unwritten"
+
+
+def test_dots_in_an_index_are_not_a_gap():
+    wrong = compiled(function("x", "return np.exp(x) / np.exp(x).sum(-1)[..., None]"))
+    assert check(wrong, "softmax").mistake == "overflow"
+
+
+def test_an_error_shows_its_message_and_the_students_line():
+    report = check(written("momentum", "self.lr => rate"), "momentum")
+    assert report.status == "error" and not report
+    assert "NameError: name 'rate' is not defined" in report.message
+    assert "In `step`, line 8: `return theta - rate * state.v`" in report.message
+
+
+def test_an_error_inside_numpy_points_at_the_student():
+    report = check(compiled(function("x", "return np.linalg.inv(x)")), "softmax")
+    assert "LinAlgError" in report.message and "`return np.linalg.inv(x)`" in report.message
+
+
+def test_a_shape_error_is_shown_beside_the_missing_transpose():
+    assert "(delta @ w) * (a > 0)`" in check(written("backward", "w.T => w"), "backward").message
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_nonsense_gets_a_report(name):
+    results = ["'text'", "{}", "[]", "[[1], [2, 3]]", "object()", "1j", "1 / 0"]
+    things = [eval(f"lambda *args: {result}") for result in results]
+    for thing in (*things, None, 3, "adam", int, lambda: 0):
+        report = check(thing, name)
+        assert not report.passed and report.message
+
+
+def test_an_unknown_error_shows_the_first_step_that_differs():
+    late = written("descent", "self.lr * g => self.lr * g * (t < 3)")
+    # Each step multiplies x by 1 − 0.08 × 2, and y by 1 − 0.08 × 20.
+    assert repr(check(late, "descent")) == (
+        "✗ descent: not right yet.\nOn x² + 10y² from (−3, 1.7) with lr = 0.08, "
+        "θ after step 3 is (−2.117, 0.612). It should be (−1.778, −0.3672)."
+    )
+
+
+def test_the_text_is_escaped_and_free_of_addresses():
+    report = check(compiled(function("x", "raise ValueError('<b>', object())")), "softmax")
+    assert "0x" not in repr(report)
+    assert "&lt;b&gt;" in report._repr_html_() and "<b>" not in report._repr_html_()
+
+
+@pytest.mark.parametrize("name", [name for name in RIGHT if "step" not in RIGHT[name]])
+def test_each_kind_of_picture_is_drawn(name):
+    assert picture(check(written(name), name)).size == (1640, 520)
+
+
+def test_the_picture_shows_the_students_own_path():
+    right = picture(check(written("momentum"), "momentum"))
+    wrong = picture(check(written("momentum", "theta - => theta +"), "momentum"))
+    red = ImageColor.getrgb(LOOKS["Momentum"].color)
+    inked = [{c: n for n, c in image.getcolors(10**6)}[red] for image in (right, wrong)]
+    assert inked[0] > 1.5 * inked[1] > 0  # the wrong one soon leaves the view
+
+
+def test_names_are_forgiving():
+    for name in ("Heavy Ball", "heavy_ball", " HeavyBall", "heavy-ball"):
+        assert check(dl.HeavyBall, name).passed
+    with pytest.raises(ValueError, match=r"'adma'.*adam"):
+        check(dl.Adam, "adma")
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_hint_folds_away_the_librarys_source(name):
+    page = hint(name)._repr_html_()
+    assert page.count("<details") == 2 and not re.search("<details[^>]* open", page)
+    assert inspect.getsource(EXERCISES[name].solution) in html.unescape(page)
+    assert "def " not in repr(hint(name))
+
+
+def test_a_hint_shows_what_the_solution_calls():
+    assert inspect.getsource(root) in hint("rmsprop").source
+    assert inspect.getsource(dl.Adam) in hint("amsgrad").source
+
+
+def test_the_manual_lists_every_exercise_and_mistake():
+    manual = (Path(__file__).parents[2] / "docs" / "exercises.md").read_text(encoding="utf-8")
+    for name, exercise in EXERCISES.items():
+        assert f'`"{name}"`' in manual
+        assert [m.name for m in exercise.mistakes if not m.harmless and m.name not in manual] == []
+
+
+def test_a_generator_of_batches_that_never_ends_is_cut_off():
+    endless = function("n, b, rng", "while True:", "    yield rng.permutation(n)[:b]")
+    assert check(compiled(endless), "batches").mistake == "repeated-rows"
