@@ -1,12 +1,18 @@
 """The surfaces that the course names, each with its gradient worked out by hand."""
 
+import difflib
+import inspect
 import math
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .arrays import Array, require_positive
+from .formulas.framing import frame, from_formula, from_function
 from .surfaces import Point, Surface
 
 Slopes = tuple[Array, Array]
@@ -135,10 +141,44 @@ LANDSCAPES: dict[str, Callable[..., Surface]] = {
 }
 
 
-def surface(what: str | Surface, **shape: Any) -> Surface:
-    """A surface by name. `shape` is for the bowl: steepness, rotation and scale."""
+def surface(
+    what: str | Surface | Callable[..., Any],
+    view: ArrayLike | None = None,
+    start: ArrayLike | None = None,
+    *,
+    gradient: Callable[..., Any] | None = None,
+    **shape: Any,
+) -> Surface:
+    """A surface from a name, a formula such as "x^2 + 2xy", or a function f(x, y) or f(point).
+
+    `view` is (left, right, bottom, top); it and `start` are chosen to suit unless given.
+    `gradient` goes with a function. `shape` is for the bowl: steepness, rotation and scale.
+    """
+    name = what.strip().lower() if isinstance(what, str) else ""
+    for setting in shape:
+        if name != "bowl" or setting not in inspect.signature(bowl).parameters:
+            raise ValueError(f"No setting {setting}: only the bowl has steepness, rotation, scale.")
+    if gradient is not None and not callable(what):
+        raise ValueError("gradient goes with a Python function. Other surfaces know their own.")
+    if name in LANDSCAPES:
+        named = LANDSCAPES[name](**shape)
+        what = replace(named, source=named.source or f'dl.surface("{name}")')
     if isinstance(what, Surface):
-        return what
-    if what.strip().lower() not in LANDSCAPES:
-        raise ValueError(f"No surface is called {what!r}. Choose from {', '.join(LANDSCAPES)}.")
-    return LANDSCAPES[what.strip().lower()](**shape)
+        if view is None and start is None:
+            return what
+        chosen_by_hand = what.name in LANDSCAPES or not what.source
+        return frame(what, view, start, new=False, tuned=chosen_by_hand)
+    if callable(what):
+        return frame(from_function(what, gradient), view, start, new=True, tuned=False)
+    if not isinstance(what, str):
+        raise ValueError(f"A surface is a name, a formula in quotes or a function, not {what!r}.")
+    try:
+        typed = from_formula(what)
+    except ValueError as error:
+        if not re.fullmatch(r"[a-z]{3}[a-z' _-]{,30}", name):
+            raise
+        close = difflib.get_close_matches(name.split()[0], LANDSCAPES, 1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"As a formula: {error}"
+        names = ", ".join(LANDSCAPES)
+        raise ValueError(f"No surface is called {what!r}. The names are {names}. {hint}") from None
+    return frame(typed, view, start, new=True, tuned=False)

@@ -1,0 +1,100 @@
+"""From a formula's tree to NumPy functions for its value and its exact gradient.
+
+SymPy differentiates one operation at a time, and the chain rule joins the results. Handed a whole
+formula it would also simplify: that can take for ever, and it makes √x·√x defined below zero.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy as sp
+
+from .operations import operation, to_numpy
+from .parser import Tree, parse
+
+X, Y = sp.symbols("x y", real=True)
+SMALL_POWERS = range(2, 9)
+
+
+class _Term(NamedTuple):
+    value: sp.Expr
+    dx: sp.Expr = sp.S.Zero
+    dy: sp.Expr = sp.S.Zero
+
+
+def read_formula(typed: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
+    """f(x, y) and its slopes df(x, y). Both are NaN where the formula is undefined."""
+    program = _Program(parse(typed))
+    inputs, numbers = (X, Y, *program.constants), tuple(program.constants.values())
+    value = to_numpy(inputs, program.result.value, program.values)
+    everything = to_numpy(inputs, tuple(program.result), program.values + program.slopes)
+
+    @np.errstate(all="ignore")
+    def f(x: Any, y: Any) -> Any:
+        return value(np.float64(x), np.float64(y), *numbers)  # Python's own floats raise on 1/0
+
+    @np.errstate(all="ignore")
+    def df(x: Any, y: Any) -> tuple[Any, Any]:
+        z, dx, dy = everything(np.float64(x), np.float64(y), *numbers)
+        total = z + dx + dy
+        if not math.isnan(total if isinstance(total, float) else total.sum()):
+            return dx, dy
+        return _settled(dx, z), _settled(dy, z)
+
+    return f, df
+
+
+def _settled(slope: Any, z: Any) -> Any:
+    """No slope where there is no surface; and 0 for the 0·∞ at the tip of a cone, as for |x|."""
+    tip = np.isnan(slope) & np.isfinite(z)
+    return np.where(np.isnan(z), np.nan, np.where(tip, 0.0, slope))[()]
+
+
+class _Program:
+    """The formula as assignments of one operation each, and more of them for the slopes."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.values: list[tuple[sp.Symbol, sp.Expr]] = []
+        self.slopes: list[tuple[sp.Symbol, sp.Expr]] = []
+        self.constants: dict[sp.Symbol, np.float64] = {}
+        stack: list[_Term] = []
+        for step, following in zip(tree, (*tree[1:], None), strict=True):
+            if isinstance(step, float):
+                stack.append(_Term(self._constant(step, is_exponent=following == "^")))
+            elif step == "x":  # a new name each time, or SymPy would cancel x/x
+                stack.append(_Term(self._assign(self.values, X), dx=sp.S.One))
+            elif step == "y":
+                stack.append(_Term(self._assign(self.values, Y), dy=sp.S.One))
+            else:
+                count = len(operation(step).inputs)
+                stack[-count:] = [self._chain(step, stack[-count:])]
+        (self.result,) = stack
+
+    def _chain(self, name: str, terms: list[_Term]) -> _Term:
+        inputs, value, slopes = operation(name)
+        given = {symbol: term.value for symbol, term in zip(inputs, terms, strict=True)}
+        dx = dy = sp.S.Zero
+        for slope, term in zip(slopes, terms, strict=True):
+            if term.dx != 0 or term.dy != 0:
+                outer = self._slope(slope.xreplace(given))
+                dx, dy = dx + outer * term.dx, dy + outer * term.dy
+        result = self._assign(self.values, value.xreplace(given))
+        return _Term(result, self._slope(dx), self._slope(dy))
+
+    def _constant(self, number: float, is_exponent: bool) -> sp.Expr:
+        if is_exponent and number in SMALL_POWERS:
+            return sp.Integer(int(number))
+        # As a symbol it keeps every digit, and SymPy does no arithmetic with it.
+        symbol = sp.Symbol(f"c{len(self.constants)}", real=True)
+        self.constants[symbol] = np.float64(number)
+        return symbol
+
+    def _slope(self, expr: sp.Expr) -> sp.Expr:
+        return expr if expr.is_Atom else self._assign(self.slopes, expr)
+
+    def _assign(self, lines: list[tuple[sp.Symbol, sp.Expr]], expr: sp.Expr) -> sp.Symbol:
+        symbol = sp.Symbol(f"t{len(self.values) + len(self.slopes)}", real=True)
+        lines.append((symbol, expr))
+        return symbol
