@@ -16,7 +16,9 @@ from .activations import (
 from .batches import batches
 from .data.catalogue import load
 from .data.dataset import Dataset, Part
+from .data.table import open_table, read_table
 from .descent import Run, descend
+from .frameworks import like
 from .history import History
 from .landscapes import surface
 from .losses import cross_entropy
@@ -58,12 +60,15 @@ __all__ = [
     "cross_entropy",
     "decide",
     "descend",
+    "like",
     "load",
     "log_softmax",
     "logsig",
     "logsig_slope",
     "normalize",
     "one_hot",
+    "open_table",
+    "read_table",
     "relu",
     "relu_slope",
     "schedules",
