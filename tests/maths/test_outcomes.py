@@ -1,0 +1,119 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+import descentlab as dl
+from descentlab import Adagrad, Adam, HeavyBall, Momentum, RMSProp
+from descentlab import GradientDescent as Descent
+from descentlab.landscapes import LANDSCAPES
+
+BOWL = dl.surface("bowl")
+RUNS = [
+    ("bowl", Descent(0.09), 300, "converged", "at a minimum"),
+    ("bowl", Descent(0.005), 30, "descending", "more steps"),
+    ("bowl", Descent(0.1), 50, "cycling", "Lower η"),
+    ("bowl", Descent(0.11), 50, "diverged", "at step 1:"),
+    ("bowl", Descent(0.1001), 100, "diverged", "overshoots"),
+    ("bowl", Descent(0.0999), 100, "descending", "Lower η"),
+    ("bowl", RMSProp(0.1), 500, "cycling", "decay"),
+    ("bowl", RMSProp(0.01), 550, "cycling", "decay"),
+    ("bowl", RMSProp(10), 300, "cycling", "Lower η"),
+    ("bowl", HeavyBall(0.19), 299, "cycling", "Lower η"),  # exactly at its limit
+    ("bowl", Momentum(), 0, "descending", "no step"),
+    ("bowl", Momentum(), 50, "descending", "more steps"),
+    ("bowl", Descent(0.0005), 100, "descending", "Raise η"),
+    ("bowl", Adam(), 100, "descending", "Raise η"),
+    ("bowl", Adagrad(0.1), 100, "descending", "Raise η"),
+    ("bowl", Descent(1e-7), 100, "stalled", "Raise η"),
+    ("plateau", Descent(0.3), 100, "stalled", "no minimum"),
+    ("plateau", Adam(3), 300, "stalled", "Lower η"),
+    ("saddle", Descent(0.05), 90, "stalled", "saddle"),
+    ("saddle", Descent(0.05), 400, "converged", "at a minimum"),
+    ("bumpy", Descent(0.05), 100, "converged", "local minimum"),
+    ("bowl", RMSProp(0.1), 128, "cycling", "has been lower"),
+    ("rosenbrock", Descent(0.0015), 3000, "descending", "more steps"),  # a higher η diverges
+    ("rosenbrock", Adagrad(0.003), 1000, "stalled", "Raise η"),
+    ("rosenbrock", Adam(10), 10, "descending", "higher than its start"),
+]
+
+
+@pytest.mark.parametrize(("name", "optimizer", "steps", "outcome", "words"), RUNS)
+def test_the_verdict(name, optimizer, steps, outcome, words):
+    run = dl.descend(dl.surface(name), optimizer, steps=steps)
+    assert run.outcome == outcome and words in run.reason, run
+    assert run.lost_at is None  # none of these needs an overflow to be judged
+
+
+@pytest.mark.parametrize("scale", [2.0**-30, 2.0**30])
+def test_the_verdict_does_not_depend_on_the_scale_of_the_loss(scale):
+    scaled = dl.surface("bowl", scale=scale)
+    for lr in (1e-7, 0.0005, 0.005, 0.09, 0.1, 0.11):
+        assert (
+            dl.descend(scaled, Descent(lr / scale)).verdict == dl.descend(BOWL, Descent(lr)).verdict
+        )
+
+
+def test_the_verdict_does_not_depend_on_the_height_of_the_floor():
+    sunk = replace(BOWL, f=lambda x, y: BOWL.f(x, y) - 500, floor=-500)
+    for lr in (1e-7, 0.0005, 0.005, 0.09, 0.1, 0.11):
+        assert dl.descend(sunk, Descent(lr)).verdict == dl.descend(BOWL, Descent(lr)).verdict
+
+
+def test_the_step_named_is_where_the_loss_turned_upwards():
+    run = dl.descend(BOWL, Descent(0.11), start=(-3, 0.001))
+    assert run.losses.argmin() > 10
+    assert run.reason.startswith(f"Diverged at step {run.losses.argmin() + 1}:")
+
+
+def test_a_wrong_sign_is_not_blamed_on_the_rate():
+    assert "sign" in dl.descend(BOWL, Descent().unchecked(lr=-0.01)).reason
+
+
+@pytest.mark.parametrize("optimizer", [Momentum(0.1), HeavyBall(0.1), Adam(0.1), Adam(1)])
+def test_a_damped_swing_is_only_ever_descending_or_converged(optimizer):
+    run = dl.descend(BOWL, optimizer, steps=250)
+    assert {run.until(t).outcome for t in range(251)} == {"descending", "converged"}
+
+
+@pytest.mark.parametrize(("name", "optimizer"), [("bumpy", RMSProp(10)), ("plateau", Descent(10))])
+def test_a_wild_but_bounded_run_has_not_diverged(name, optimizer):
+    run = dl.descend(dl.surface(name), optimizer, steps=400)
+    assert "diverged" not in {run.until(t).outcome for t in range(30, 401)}
+
+
+def test_noise_keeps_a_run_cycling():
+    runs = [dl.descend(BOWL, Descent(0.05), steps=400, noise=1, seed=seed) for seed in range(20)]
+    assert sum(run.outcome == "cycling" for run in runs) >= 15
+    assert {run.outcome for run in runs} <= {"cycling", "descending"}
+
+
+@pytest.mark.parametrize(
+    ("f", "df", "words"),
+    [
+        (lambda x, y: np.log(x) + y**2, lambda x, y: (1 / x, 2 * y), "left the region"),
+        (lambda x, y: x**2 - y**2, lambda x, y: (2 * x, -2 * y), "far away downhill"),
+        (lambda x, y: x**2 + y**2, lambda x, y: (np.nan, 0), "NaN"),
+        (lambda x, y: x**2, lambda x, y: (2 * x, 0), "Converged"),
+        (lambda x, y: 3, lambda x, y: (0, 0), "Stalled"),
+    ],
+)
+def test_awkward_surfaces(f, df, words):
+    assert words in dl.descend(dl.Surface("awkward", f, df), Descent(0.1), (1, 1)).reason
+
+
+@pytest.mark.parametrize("name", LANDSCAPES)
+def test_every_sentence_is_short_and_agrees_with_the_path(name):
+    surface = dl.surface(name)
+    for kind, lr in product((Descent, HeavyBall, RMSProp, Adam), (1e-5, 1e-3, 0.03, 0.3, 3)):
+        whole = dl.descend(surface, kind(lr), steps=300)
+        for run in map(whole.until, (1, 2, 5, 30, 100, 300)):
+            assert run.outcome in ("converged", "descending", "stalled", "cycling", "diverged")
+            assert run.reason.lower().startswith(run.outcome) and len(run.reason) <= 85
+            if run.reason.startswith("Converged:"):
+                assert np.hypot(*(run.path[-1] - surface.minima).T).min() < 0.01, run
+            if run.outcome == "diverged":
+                assert run.lost_at is not None or run.losses[-1] > run.losses[0], run
+            if "more steps" in run.reason or "slowly" in run.reason:
+                assert run.losses[-1] <= run.losses[0], run
