@@ -17,6 +17,8 @@ from .parser import Tree, parse
 X, Y = sp.symbols("x y", real=True)
 SMALL_POWERS = range(2, 9)
 
+Lines = list[tuple[sp.Symbol, sp.Expr]]
+
 
 class _Term(NamedTuple):
     value: sp.Expr
@@ -28,8 +30,8 @@ def read_formula(typed: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any, 
     """f(x, y) and its slopes df(x, y). Both are NaN where the formula is undefined."""
     program = _Program(parse(typed))
     inputs, numbers = (X, Y, *program.constants), tuple(program.constants.values())
-    value = to_numpy(inputs, program.result.value, program.values)
-    everything = to_numpy(inputs, tuple(program.result), program.values + program.slopes)
+    value = to_numpy(inputs, *_recycled(program.result.value, program.lines))
+    everything = to_numpy(inputs, *_recycled(sp.Tuple(*program.result), program.lines))
 
     @np.errstate(all="ignore")
     def f(x: Any, y: Any) -> Any:
@@ -52,21 +54,39 @@ def _settled(slope: Any, z: Any) -> Any:
     return np.where(np.isnan(z), np.nan, np.where(tip, 0.0, slope))[()]
 
 
+def _recycled(result: sp.Basic, lines: Lines) -> tuple[sp.Basic, Lines]:
+    """Only the lines that `result` needs, with names used again: each name holds a whole array."""
+    temporary = {symbol for symbol, _ in lines}
+    names: dict[sp.Symbol, sp.Symbol] = {}
+    spare: list[sp.Symbol] = []
+
+    def renamed(expr: sp.Basic) -> sp.Basic:
+        for symbol in sorted((expr.free_symbols & temporary) - names.keys(), key=str):
+            names[symbol] = spare.pop() if spare else sp.Symbol(f"r{len(names)}", real=True)
+        return expr.xreplace(names)
+
+    result, needed = renamed(result), []
+    for symbol, expr in reversed(lines):
+        if symbol in names:
+            spare.append(names[symbol])  # above this line, its name is free
+            needed.append((names[symbol], renamed(expr)))
+    return result, needed[::-1]
+
+
 class _Program:
     """The formula as assignments of one operation each, and more of them for the slopes."""
 
     def __init__(self, tree: Tree) -> None:
-        self.values: list[tuple[sp.Symbol, sp.Expr]] = []
-        self.slopes: list[tuple[sp.Symbol, sp.Expr]] = []
+        self.lines: Lines = []
         self.constants: dict[sp.Symbol, np.float64] = {}
         stack: list[_Term] = []
         for step, following in zip(tree, (*tree[1:], None), strict=True):
             if isinstance(step, float):
                 stack.append(_Term(self._constant(step, is_exponent=following == "^")))
             elif step == "x":  # a new name each time, or SymPy would cancel x/x
-                stack.append(_Term(self._assign(self.values, X), dx=sp.S.One))
+                stack.append(_Term(self._assign(X), dx=sp.S.One))
             elif step == "y":
-                stack.append(_Term(self._assign(self.values, Y), dy=sp.S.One))
+                stack.append(_Term(self._assign(Y), dy=sp.S.One))
             else:
                 count = len(operation(step).inputs)
                 stack[-count:] = [self._chain(step, stack[-count:])]
@@ -80,7 +100,7 @@ class _Program:
             if term.dx != 0 or term.dy != 0:
                 outer = self._slope(slope.xreplace(given))
                 dx, dy = dx + outer * term.dx, dy + outer * term.dy
-        result = self._assign(self.values, value.xreplace(given))
+        result = self._assign(value.xreplace(given))
         return _Term(result, self._slope(dx), self._slope(dy))
 
     def _constant(self, number: float, is_exponent: bool) -> sp.Expr:
@@ -92,9 +112,9 @@ class _Program:
         return symbol
 
     def _slope(self, expr: sp.Expr) -> sp.Expr:
-        return expr if expr.is_Atom else self._assign(self.slopes, expr)
+        return expr if expr.is_Atom else self._assign(expr)
 
-    def _assign(self, lines: list[tuple[sp.Symbol, sp.Expr]], expr: sp.Expr) -> sp.Symbol:
-        symbol = sp.Symbol(f"t{len(self.values) + len(self.slopes)}", real=True)
-        lines.append((symbol, expr))
+    def _assign(self, expr: sp.Expr) -> sp.Symbol:
+        symbol = sp.Symbol(f"t{len(self.lines)}", real=True)
+        self.lines.append((symbol, expr))
         return symbol
