@@ -21,7 +21,7 @@ import numpy as np
 import descentlab as dl
 from descentlab.arrays import Array
 from descentlab.frameworks import lines
-from descentlab.frameworks.signatures import keywords
+from descentlab.frameworks.signatures import DEFAULTS, keywords
 from descentlab.frameworks.translation import CALLS
 
 # ruff: noqa: C408  (dict(lr=...) reads like the call that it describes)
@@ -106,6 +106,11 @@ def cases() -> Iterator[Case]:
         code = CALLS[framework].format(name, keywords(arguments))
         for falling in (False, True):
             yield Case(optimizers[-1], framework, code, True, falling)
+    for framework, names in DEFAULTS.items():
+        arguments = {"learning_rate": 0.01} if framework == "optax" else {}
+        for name in names:
+            code = CALLS[framework].format(name, keywords(arguments))
+            yield Case(dl.like(framework, name, **arguments), framework, code, True)
     for optimizer in optimizers:
         for line in lines(optimizer):
             yield Case(optimizer, line.framework, line.code, line.exact)
