@@ -78,7 +78,7 @@ def test_repeated_rows_stay_in_one_part(frame):
     data = read(tripled)
     train, validation, test = ({row.tobytes() for row in part.x} for part in parts(data))
     assert not (train & validation or train & test or validation & test)
-    assert "400 rows repeat" in repr(data)
+    assert "share its part: 400." in repr(data)
 
 
 def test_a_few_patterns_are_shared_and_the_report_says_so(frame):

@@ -31,12 +31,15 @@ class Cells:
         self.name, self.lines = name, lines
         codes, self.texts = pd.factorize(cells)
         self.codes, self.counts = codes.astype(np.int32), np.bincount(codes)
-        self.point = np.array(pd.to_numeric(self.texts, errors="coerce"), float)
-        self.point[np.isinf(self.point)] = np.nan
+        self.point = _plain_numbers(self.texts)
         self.plain = ~np.isnan(self.point)
         self.comma = np.full(len(self.texts), np.nan)  # for now, only where it is not plain
+        rest = (text.strip() for text in self.texts[~self.plain])
+        swapped = ["" if text[-4:-3] == "," else text.replace(",", ".") for text in rest]
+        self.comma[~self.plain] = _plain_numbers(swapped)
         self.strange = np.zeros(len(self.texts), bool)  # neither a number nor missing
-        for i in np.flatnonzero(~self.plain):
+        # pandas has read 2.5 and 2,5 quickly. The rest, as 2,500 or $3, needs a closer look.
+        for i in np.flatnonzero(np.isnan(self.point) & np.isnan(self.comma)):
             text = clean(self.texts[i])
             self.point[i], self.comma[i] = number(text, "."), number(text, ",")
             self.strange[i] = key(text) not in NO_NUMBER
@@ -104,3 +107,8 @@ class Cells:
     def _example(self, which: Array) -> str:
         row = which[self.codes].argmax()
         return f"{quoted(clean(self.texts[self.codes[row]]))} on line {self.lines[row]}"
+
+
+def _plain_numbers(texts: Array | list[str]) -> Array:
+    numbers = np.array(pd.to_numeric(texts, errors="coerce"), float)
+    return np.where(np.isinf(numbers), np.nan, numbers)

@@ -72,7 +72,7 @@ def fit(column: Column, training: Array, missing: int) -> Encoding | None:
     names = [f"{column.name} = {column.words[int(c)] if c >= 0 else '(missing)'}" for c in kept]
     detail = f"one-hot, {len(kept)} categories"
     if rare := len(column.words) - (kept >= 0).sum():
-        detail += f"; {rare:,} rarer ones are all zeros"
+        detail += f"; {rare:,} rarer, shown as all zeros"
     if missing:
         detail += f"; {missing:,} missing" + (", a category of their own" if kept[0] < 0 else "")
     return Encoding(names, detail, categories=kept)

@@ -18,7 +18,7 @@ def share_rows(features: list[Array], y: Array, seed: int) -> tuple[list[Array],
         groups = np.arange(len(y))
         note = f"The features form only {distinct} patterns, so the same ones are in every part."
     elif distinct < len(y):
-        note = f"{len(y) - distinct:,} rows repeat an earlier row's features, and share its part."
+        note = f"Rows that repeat another's features and share its part: {len(y) - distinct:,}."
 
     rng = np.random.default_rng(seed)
     sizes, classes = np.bincount(groups), y[np.unique(groups, return_index=True)[1]]

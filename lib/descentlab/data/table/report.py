@@ -22,7 +22,7 @@ class Report:
     notes: tuple[str, ...]  # how the file was read, and each line that is not data
 
     def _summary(self) -> list[str]:
-        without = f", of which {self.unlabelled:,} have no label and are left out"
+        without = f", including {self.unlabelled:,} left out for having no label"
         counts = ", ".join(f"{name} ({count:,})" for name, count in self.classes.items())
         return [f"{self.rows:,} rows{without if self.unlabelled else ''}.", f"Classes: {counts}."]
 

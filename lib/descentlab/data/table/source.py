@@ -37,7 +37,9 @@ def read_text(source: Source, name: str | None, encoding: str | None) -> Text:
     for signature, kind in NOT_TEXT.items():
         if data.startswith(signature):
             raise ValueError(f"{path} is {kind}, not text. Save or unpack the table as CSV.")
-    if encoding:
+    if not data:
+        content, encoding = "", ""
+    elif encoding:
         try:
             content = data.decode(encoding)
         except (LookupError, UnicodeError) as error:
