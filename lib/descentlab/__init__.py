@@ -14,10 +14,12 @@ from .activations import (
     softmax,
 )
 from .batches import batches
+from .convergence import convergence_map
 from .data.catalogue import load
 from .data.dataset import Dataset, Part
 from .data.table import open_table, read_table
 from .descent import Run, descend
+from .exercises import check, hint
 from .frameworks import like
 from .history import History
 from .landscapes import surface
@@ -57,9 +59,12 @@ __all__ = [
     "Surface",
     "Training",
     "batches",
+    "check",
+    "convergence_map",
     "cross_entropy",
     "decide",
     "descend",
+    "hint",
     "like",
     "load",
     "log_softmax",

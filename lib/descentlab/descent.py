@@ -62,6 +62,7 @@ def descend(
 ) -> Run:
     """Take `steps` steps from `start`. `noise` is the spread of an error added to each gradient."""
     require_count("steps", steps, 0, MOST_STEPS)
+    require_count("seed", seed, least=0)
     if not 0 <= noise < np.inf:
         raise ValueError(f"noise must be a finite number, at least 0, not {noise!r}.")
     path = np.empty((steps + 1, 2))
@@ -83,6 +84,8 @@ def descend(
 
 
 def starting_point(surface: Surface, start: ArrayLike | None) -> Array:
+    if not isinstance(surface, Surface):
+        raise ValueError(f"Expected a surface such as dl.surface('bowl'), not {surface!r}.")
     point = floats(surface.start if start is None else start).astype(float)
     if point.shape != (2,) or not (abs(point) < HUGE).all():
         raise ValueError(f"start must be two finite numbers (x, y), not {start!r}.")

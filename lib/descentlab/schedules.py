@@ -11,7 +11,8 @@ Schedule = Callable[[int], float]
 def step_decay(every: int, factor: float = 0.5) -> Schedule:
     """Multiply η by `factor` after each `every` steps."""
     require_count("every", every)
-    require_positive("factor", factor)
+    if not 0 < factor <= 1:
+        raise ValueError(f"factor must be above 0 and at most 1, not {factor!r}.")
     return lambda t: factor ** ((t - 1) // every)
 
 

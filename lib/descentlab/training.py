@@ -72,7 +72,7 @@ class Training:
         else:
             history.diverged = (
                 f"Diverged at step {stepper.t}: the loss went from {history.batch_loss[0]:.2g} to "
-                f"{loss:.2g}, as each step overshot more than the last. Try η ten times smaller."
+                f"{loss:.2g}, as steps this large overshoot. Try η ten times smaller."
             )
 
     @np.errstate(all="ignore")

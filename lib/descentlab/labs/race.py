@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..live import Control, Panel, Settings, Slider, Timeline, decades
-from .lineup import FIVE
-from .sliders import slider
-from .walk import AnyWalk
+from .parts.lineup import FIVE
+from .parts.sliders import slider
+from .parts.walk import AnyWalk
 
 
 class Race(AnyWalk):

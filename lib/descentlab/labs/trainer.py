@@ -6,10 +6,10 @@ from typing import Any
 from ..history import History
 from ..live import Control, Panel, Settings, Switch
 from ..palette import MUTED
-from .curves import Curve, draw_curve, draw_key, draw_run, frame_curves, name_curves
-from .learning import LearningLab, best_in_reach, curve_table, floor_of, replay
-from .lineup import SYMBOLS, tag
-from .terrain import number
+from .parts.curves import Curve, draw_curve, draw_key, draw_run, frame_curves, name_curves
+from .parts.learning import LearningLab, best_in_reach, curve_table, floor_of, replay
+from .parts.lineup import SYMBOLS, tag
+from .parts.terrain import number
 
 MOST_GHOSTS = 4
 
@@ -87,7 +87,7 @@ class Trainer(LearningLab):
     def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
         assert self.curve
         curve, look = self.curve, self.curve.look
-        frame_curves(loss, accuracy, s.epochs, best_in_reach(self.data(s)))
+        frame_curves(loss, accuracy, s.epochs, best_in_reach(s.data))
         for ghost in self.ghosts:
             draw_curve(loss, accuracy, ghost.validation(), ghost.look.color, alpha=0.45, ls="--")
         for epoch, words in curve.turns:

@@ -12,6 +12,7 @@ import traitlets
 from . import export
 from .errors import explain
 from .kit import Kit
+from .upload import Upload
 from .worker import Job, Worker
 
 if TYPE_CHECKING:
@@ -51,7 +52,8 @@ class Board:
             if control.fast_trait
         ]
         setup = {"size": lab.scene.size, "title": lab.title, "lines": lab.note_lines}
-        setup |= {"sliders": sliders, "formats": export.formats(lab)}
+        uploads = [c.guard() for c in self.controls.values() if isinstance(c, Upload)]
+        setup |= {"sliders": sliders, "uploads": uploads, "formats": export.formats(lab)}
         self.canvas = self.kit.make(Canvas, setup=setup)
         self.canvas.on_msg(lambda _widget, request, _buffers: self._answer(request))
         self.root = self._arrange()
@@ -73,15 +75,15 @@ class Board:
     def follow(self, names: list[str]) -> None:
         """Make the controls show the lab's settings."""
         lab = self.lab
-        if lab.timeline and lab.timeline.last != lab.length(lab.settings):
-            lab.timeline.last = lab.length(lab.settings)
-            names = [*names, "step"]
+        if lab.timeline:
+            lab.timeline.end_at(lab.length(lab.settings))
         unused = set(lab.unused(lab.settings))
         self._setting = True
         try:
             for name, control in self.controls.items():
-                if name in names:
+                if name in names or control.outdated:
                     control.show(getattr(lab.settings, name))
+                    control.outdated = False
                 control.widget.disabled = name in unused
         finally:
             self._setting = False

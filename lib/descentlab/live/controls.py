@@ -20,6 +20,7 @@ class Control:
     def __init__(self, label: str, value: Any) -> None:
         self.label, self.value = label, value
         self.widget: Any = None
+        self.outdated = False  # its range has changed since the widget last showed it
 
     def check(self, name: str, value: Any) -> Any:
         """The value in its usual form, or a ValueError that says what is allowed."""
@@ -115,6 +116,9 @@ class Timeline(Control):
     def make(self, kit: Kit) -> Any:
         return kit.make(W.IntSlider, description=self.label, max=self.last)
 
+    def end_at(self, last: int) -> None:
+        self.outdated, self.last = self.outdated or last != self.last, last
+
     def read(self, shown: int) -> int | None:
         return None if shown >= self.last else shown
 
@@ -139,8 +143,16 @@ class Choice(Control):
         raise ValueError(f"{name} must be one of {list(self.options)}, not {value!r}.")
 
     def make(self, kit: Kit) -> Any:
-        options = [(str(label), value) for value, label in self.options.items()]
-        return kit.make(W.Dropdown, description=self.label, options=options)
+        return kit.make(W.Dropdown, description=self.label, options=self._pairs())
+
+    def show(self, value: Any) -> None:
+        with self.widget.hold_sync():
+            if self.outdated:
+                self.widget.options = self._pairs()
+            self.widget.value = value if value in self.options else next(iter(self.options))
+
+    def _pairs(self) -> list[tuple[str, Any]]:
+        return [(str(label), value) for value, label in self.options.items()]
 
 
 class Chips(Choice):

@@ -134,6 +134,11 @@ class Lab:
         """Write a new .png, .svg, .pdf, .gif or .csv file."""
         export.save(self, Path(path))
 
+    def still(self) -> None:
+        """Show the picture alone, with no controls."""
+        self.finish()
+        outputs.show_picture(self)
+
     def widget(self, name: str) -> Any:
         """The ipywidgets control of a setting, to link with widgets of your own."""
         self._require_known([name])

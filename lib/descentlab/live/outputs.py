@@ -28,13 +28,17 @@ def show(lab: "Lab") -> None:
     In a single output, a saved and reopened notebook would say "model not found".
     """
     keep_with_cell(lab)
+    show_picture(lab)
+    show_widget(lab.open().root)
+
+
+def show_picture(lab: "Lab") -> None:
     picture = b64encode(export.picture(lab.scene, "png", dpi=108)).decode()
     display(
         {"image/png": picture, "text/plain": repr(lab)},
         metadata={"image/png": {"width": lab.scene.size[0], "alt": repr(lab)}},
         raw=True,
     )
-    show_widget(lab.open().root)
 
 
 def show_widget(widget: Any) -> None:

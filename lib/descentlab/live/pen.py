@@ -87,9 +87,11 @@ class Pen(Artist):
         patch = self._artist(PathPatch, {"lw": 0, **style}, lambda: PathPatch(Path([(0, 0)])))
         patch.set_path(Path(np.asarray(corners, float), codes))
 
-    def bars(self, x: ArrayLike, heights: ArrayLike, width: float = 0.7, **style: Any) -> None:
+    def bars(
+        self, x: ArrayLike, heights: ArrayLike, width: float = 0.7, base: float = 0, **style: Any
+    ) -> None:
         across = np.atleast_1d(x)[:, None] + np.array([-0.5, -0.5, 0.5, 0.5]) * width
-        up = np.atleast_1d(heights)[:, None] * np.array([0, 1, 1, 0])
+        up = base + np.atleast_1d(heights)[:, None] * np.array([0, 1, 1, 0])
         self.shape(np.stack([across.ravel(), up.ravel()], axis=1), **style)
 
     def tiles(self, corners: Array, colors: Array) -> None:

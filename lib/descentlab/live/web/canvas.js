@@ -40,12 +40,13 @@ function nameSliders(lab) {
 }
 
 function render({ model, el, host, signal }) {
-  const { size, title, lines, sliders, formats } = model.get("setup");
+  const { size, title, lines, sliders, uploads, formats } = model.get("setup");
   el.classList.add("dl-canvas");
   el.innerHTML = PAGE;
   el.style.setProperty("--dl-aspect", size[0] / size[1]);
   el.style.setProperty("--dl-lines", lines);
   const find = (selector) => el.querySelector(selector);
+  const lab = () => el.closest(".dl-lab");
   const stage = find(".dl-stage"), error = find(".dl-error");
   const [back, front] = el.querySelectorAll("canvas");
   const { ask, answered, isMine } = requests(model, signal);
@@ -58,6 +59,10 @@ function render({ model, el, host, signal }) {
     button.onclick = () => ask({ save: format });
   }
 
+  function complain(text) {
+    if (text !== error.textContent) Object.assign(error, { textContent: text, hidden: !text });
+  }
+
   function show(frame, data) {
     for (const [name, marks] of Object.entries(frame.still)) still[name] = { marks, data };
     if (Object.keys(frame.still).length) paint(back, size, Object.values(still));
@@ -68,7 +73,7 @@ function render({ model, el, host, signal }) {
     find("code").textContent = frame.code;
     el.dataset.working = frame.working;
     clearTimeout(naming);
-    naming = setTimeout(() => nameSliders(el.closest(".dl-lab")), 150);
+    naming = setTimeout(() => nameSliders(lab()), 150);
   }
 
   model.on("msg:custom", (message, [view] = []) => {
@@ -76,14 +81,16 @@ function render({ model, el, host, signal }) {
     if (message.file && isMine(message.to)) download(message.file, data);
     answered(message.answers);
     if (message.moving) show(message, data);
-    if ("error" in message && message.error !== error.textContent)
-      Object.assign(error, { textContent: message.error, hidden: !message.error });
+    if ("error" in message) complain(message.error);
     if (message.working && performance.now() - heartbeatAt > HEARTBEAT_MS) {
       heartbeatAt = performance.now();
       model.send({}); // long work goes on only while some canvas is there to show it
     }
   });
+
   const resizing = new ResizeObserver(() => {
+    const above = el.getBoundingClientRect().top - (lab() ?? el).getBoundingClientRect().top;
+    requestAnimationFrame(() => el.style.setProperty("--dl-above", `${Math.ceil(above)}px`));
     const width = Math.round(stage.clientWidth * devicePixelRatio);
     if (!width || width === front.width) return;
     for (const canvas of [back, front])
@@ -92,9 +99,11 @@ function render({ model, el, host, signal }) {
     paint(front, size, moving);
   });
   resizing.observe(stage);
+  resizing.observe(el);
   signal.addEventListener("abort", () => resizing.disconnect());
 
-  forwardSliders(host, sliders, () => el.closest(".dl-lab"), ask);
+  forwardSliders(host, sliders, lab, ask);
+  guardUploads(host, uploads, complain);
   ask({ everything: true });
 }
 

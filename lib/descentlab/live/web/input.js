@@ -47,6 +47,18 @@ async function forwardSliders(host, sliders, lab, ask) {
   }
 }
 
+// The server drops the whole connection over a message that is too large: stop it here.
+async function guardUploads(host, uploads, complain) {
+  for (const [id, mostBytes, complaint] of uploads) {
+    const upload = await host.getModel(`anywidget:${id}`);
+    upload.on("change:value", (_, files) => {
+      if (!files.some((file) => file.size > mostBytes)) return;
+      upload.set("value", []);
+      complain(complaint);
+    });
+  }
+}
+
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 // A see-through element over a panel, for the mouse, a finger or the keyboard.

@@ -5,14 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array
-from ..live import Panel
-from ..palette import MUTED, Look
-from ..training import Training
+from ...arrays import Array
+from ...live import Panel
+from ...palette import MUTED, Look
+from ...training import Training
 
 POINTS = 250  # about as many as a curve needs
 LOSS_RANGE = (0.003, 10)
-ACCURACIES = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995)
+ACCURACIES = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995)
 
 
 class Curve:
@@ -73,23 +73,42 @@ class Curve:
 
 
 def frame_curves(loss: Panel, accuracy: Panel, epochs: int, best: float = 0.995) -> None:
-    """Accuracy is drawn as its error on a log scale: that spreads out the last few per cent."""
     loss.frame((0, epochs), LOSS_RANGE, "Loss", "epoch", log="y")
-    ticks = {1 - a: f"{100 * a:g}%" for a in ACCURACIES if a <= best}
-    accuracy.frame((0, epochs), (1, 1 - best), "Accuracy", "epoch", log="y", yticks=ticks)
+    frame_accuracy(accuracy, (0, epochs), best)
+
+
+def frame_accuracy(
+    panel: Panel,
+    x: tuple[float, float],
+    best: float,
+    title: str = "Accuracy",
+    xlabel: str = "epoch",
+    **more: Any,
+) -> None:
+    """Accuracy is drawn as its error on a log scale: that spreads out the last few per cent."""
+    marks = ACCURACIES if best > 0.9 else np.arange(0, best + 0.01, 0.1)
+    ticks = {1 - a: f"{100 * a:g}%" for a in marks if a <= best + 1e-9}
+    panel.frame(x, (1, 1 - best), title, xlabel, **{"log": "y", "yticks": ticks, **more})
 
 
 def draw_curve(loss: Panel, accuracy: Panel, rows: Any, color: str, **style: Any) -> None:
     """`rows` holds the epochs, the losses and the accuracies."""
     epochs, losses, accuracies = np.asarray(rows, float)
-    loss.line(epochs, np.clip(np.nan_to_num(losses, nan=1e9), LOSS_RANGE[0], 1e9), color, **style)
+    loss.line(epochs, np.clip(np.nan_to_num(losses, nan=1e9), 1e-9, 1e9), color, **style)
     accuracy.line(epochs, np.maximum(1 - accuracies, accuracy.ax.get_ylim()[1]), color, **style)
 
 
-def draw_run(loss: Panel, accuracy: Panel, curve: Curve) -> None:
+def draw_run(loss: Panel, accuracy: Panel, curve: Curve, faint: bool = False) -> None:
     """A thin line for training, step by step. A marker for validation, after each epoch."""
     look, validation = curve.look, curve.validation()
-    draw_curve(loss, accuracy, np.transpose(curve.points), look.color, lw=1.2, alpha=0.75)
+    draw_curve(
+        loss,
+        accuracy,
+        np.transpose(curve.points),
+        look.color,
+        lw=1.2,
+        alpha=0.35 if faint else 0.75,
+    )
     every = max(validation.shape[1] // 20, 1)
     marks = {"marker": look.marker, "ms": 8, "mew": 0, "markevery": every}
     draw_curve(loss, accuracy, validation, look.color, lw=2.2, **marks)

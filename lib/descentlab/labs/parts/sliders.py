@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..live import Control, Hidden, Slider, Switch, decades, evenly
+from ...live import Control, Hidden, Slider, Switch, decades, evenly
 
 COARSE = (1, 2, 5)
 KEPT = [*evenly(0, 0.99, 0.01), 0.995, 0.999]  # how much of the past an average keeps

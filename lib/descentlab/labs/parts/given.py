@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
-from ..data.dataset import Dataset
-from ..live import Lab
-from ..network import MLP
-from ..surfaces import Surface
+from ...data.dataset import Dataset
+from ...live import Lab
+from ...network import MLP
+from ...surfaces import Surface
 from .lineup import Lineup, is_optimizer
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from math import ceil, log10
+from math import ceil, floor, log10
 from typing import Any
 
 import contourpy
 import numpy as np
 
-from ..arrays import Array
-from ..descent import Run
-from ..live import Panel, Pen
-from ..palette import CONTOUR, INK, Look
-from ..surfaces import Surface
+from ...arrays import Array
+from ...descent import Run
+from ...live import Panel, Pen
+from ...palette import CONTOUR, INK, Look
+from ...surfaces import Surface
 
 RINGS = 20
 LABEL_ROOM = 86  # a lab's right margin, where loss curves are named
@@ -21,23 +21,30 @@ LABEL_ROOM = 86  # a lab's right margin, where loss curves are named
 @lru_cache(16)
 def tracer(surface: Surface) -> tuple[Any, Array]:
     """Something that traces the surface's contours, and the heights to trace."""
-    x, y, z = surface.grid(81)
+    return trace_grid(*surface.grid(81), surface.even_contours)
+
+
+def trace_grid(x: Array, y: Array, z: Array, even: bool) -> tuple[Any, Array]:
     trace = contourpy.contour_generator(
         x, y, z, line_type="ChunkCombinedNan", fill_type="ChunkCombinedCode"
     )
-    if surface.even_contours:
+    if even:
         low, high = np.nanmin(z), np.nanmax(z)
         return trace, low + (high - low) * (np.arange(RINGS) + 0.3) / RINGS
     # Rings that enclose growing shares of the view show valley and slopes alike.
     return trace, np.unique(np.nanquantile(z, np.linspace(0.04, 0.97, RINGS) ** 2))
 
 
-def paint_contours(pen: Pen, surface: Surface) -> None:
-    trace, heights = tracer(surface)
-    for height in heights[::-1]:
+def paint_rings(pen: Pen, trace: Any, heights: Array) -> None:
+    for depth, height in enumerate(heights[::-1], start=1):
         (points,), (codes,) = trace.filled(-np.inf, height)
-        if points is not None:  # the tints add up, so low ground is the most tinted
-            pen.shape(points, codes, fc=(0.25, 0.45, 0.7, 0.011), ec=CONTOUR, lw=0.8)
+        if points is not None:  # low ground is the most tinted
+            tint = tuple(1 - np.array([0.14, 0.09, 0.04]) * depth / len(heights))
+            pen.shape(points, codes, fc=tint, ec=CONTOUR, lw=0.8)
+
+
+def paint_contours(pen: Pen, surface: Surface) -> None:
+    paint_rings(pen, *tracer(surface))
     if surface.minima:
         pen.dots(*np.transpose(surface.minima), marker="+", size=11, mec=INK, mew=1.3)
 
@@ -117,3 +124,15 @@ def number(value: float, digits: int = 3) -> str:
 
 def pair(values: Any, digits: int = 3) -> str:
     return f"({', '.join(number(value, digits) for value in values)})"
+
+
+def round_up(value: float) -> float:
+    """The next of 1, 2, 5, 10, 20, …: an axis that ends there seldom has to change."""
+    power = 10.0 ** floor(log10(value))
+    return next(stop * power for stop in (1, 2, 5, 10, 20) if stop * power >= value)
+
+
+def gaps(one: Array, other: Array) -> Array:
+    """The distance between two paths at each step that both have."""
+    steps = min(len(one), len(other))
+    return np.hypot(*(one[:steps] - other[:steps]).T)

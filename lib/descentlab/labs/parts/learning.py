@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..data.catalogue import available
-from ..data.dataset import Dataset
-from ..data.networks import default_network
-from ..history import History
-from ..live import Choice, Control, Hidden, Settings, Slider
-from ..network import MLP
-from ..rule import Optimizer
-from ..training import Training
+from ...data.catalogue import available
+from ...data.dataset import Dataset
+from ...data.networks import default_network
+from ...history import History
+from ...live import Choice, Control, Hidden, Settings, Slider
+from ...network import MLP
+from ...rule import Optimizer
+from ...training import Training
 from .curves import Curve
 from .given import OpenLab
 
@@ -105,9 +105,9 @@ def curve_table(curves: Iterable[Curve]) -> Mapping[str, Iterable[Any]]:
     return table
 
 
-def best_in_reach(data: Dataset) -> float:
+def best_in_reach(data: str) -> float:
     """The top of the accuracy axis."""
-    return {"CIFAR-10": 0.7, "IMDB": 0.98}.get(data.name.removesuffix(" sample"), 0.995)
+    return {"CIFAR-10": 0.7, "IMDB": 0.95}.get(data.removesuffix(" sample"), 0.995)
 
 
 def replay(lab: LearningLab, curves: list[Curve], pictures: int = 30) -> Iterator[None]:

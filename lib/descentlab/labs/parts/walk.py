@@ -5,22 +5,23 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..descent import Run, descend
-from ..landscapes import LANDSCAPES, bowl, surface
-from ..live import SQUARE, Choice, Control, Lab, Panel, Point, Settings, Slider
-from ..live.scene import Layout
-from ..palette import Look
-from ..surfaces import Surface
+from ...descent import Run, descend
+from ...landscapes import LANDSCAPES, bowl, surface
+from ...live import SQUARE, Choice, Control, Lab, Panel, Point, Settings, Slider
+from ...live.scene import Layout
+from ...palette import Look
+from ...surfaces import Surface
 from .given import OpenLab
 from .lineup import tag
 from .terrain import LABEL_ROOM, draw_ground, draw_losses, draw_paths, draw_start, number
 
 Runs = list[tuple[Run, Look]]
+BOWL = bowl()
 
 
 @cache
 def course_surfaces() -> dict[str, Surface]:
-    turned = replace(bowl(rotation=25), name="turned bowl", start=(-3.6, 0.8), adaptive_lr=0.27)
+    turned = replace(bowl(rotation=25), name="turned bowl", start=(-3.6, 0.8))
     return {"turned bowl": turned} | {name: surface(name) for name in LANDSCAPES}
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..live import Chips, Choice, Control, Settings
-from ..optimizers import OPTIMIZERS
-from ..palette import LOOKS, Look, look
-from ..rule import Optimizer, Stepper
+from ...live import Chips, Choice, Control, Settings
+from ...optimizers import OPTIMIZERS
+from ...palette import LOOKS, Look, look
+from ...rule import Optimizer, Stepper
 from .sliders import STANDARD, control_for, slider
 
 FIVE = ("GradientDescent", "Momentum", "Adagrad", "RMSProp", "Adam")

@@ -1,0 +1,1 @@
+"""The `descentlab` command: hand out the lessons, present one, or publish them all."""

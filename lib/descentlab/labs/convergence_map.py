@@ -1,0 +1,176 @@
+"""The convergence map: how a run ends, over two settings at once."""
+
+from collections.abc import Iterable, Iterator
+from math import log10
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+
+from ..arrays import Array
+from ..convergence import fill_map
+from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider
+from ..live.panel import tick_label
+from ..optimizers import HeavyBall, Momentum
+from ..palette import INK, MUTED
+from .parts.sliders import slider
+from .parts.terrain import loss_range, number
+from .parts.walk import AnyWalk
+
+CELLS = 128
+DECADES = 24
+WORSE = (236, 226, 222, 255)  # it ended above its start
+
+
+class Axis:
+    """A slider's range as CELLS values, evenly spaced or, for a wide range, by equal ratios."""
+
+    def __init__(self, control: Any) -> None:
+        self.slider: Slider = control
+        low, high = control.stops[0], control.stops[-1]
+        self.log = low > 0 and high / low > 50
+        self.ends = np.log10([low, high]) if self.log else np.array([low, high])
+        self.values = self.value(np.arange(CELLS))
+        self.values = self.values.round().astype(int) if control.whole else self.values
+
+    def value(self, cell: Any) -> Any:
+        along = np.interp(cell, (0, CELLS - 1), self.ends)
+        return 10**along if self.log else along
+
+    def cell(self, value: Any) -> Any:
+        low, high = self.ends
+        return ((np.log10(value) if self.log else value) - low) / (high - low) * (CELLS - 1)
+
+    def ticks(self) -> dict[float, str]:
+        low, high = self.ends
+        if self.log:
+            marks = 10 ** np.arange(np.ceil(low), high + 1e-9, 1 + (high - low) // 7)
+        else:
+            marks = np.array([self.slider.nearest(v) for v in np.linspace(low, high, 6)])
+        return {float(self.cell(mark)): tick_label(mark) for mark in marks}
+
+
+class ConvergenceMap(AnyWalk):
+    """`across` and `up` name two of the sliders, such as "lr" and "beta"."""
+
+    title = "Convergence map"
+    layout = (1, 0.04, SQUARE)
+    margin = 0
+    presets = {"Turned bowl": {"surface": "turned bowl"}, "Rosenbrock": {"surface": "rosenbrock"}}
+
+    def controls(self) -> dict[str, Control]:
+        walk = self.walk_controls()
+        optimizer = self.lineup.choose_one("HeavyBall")
+        self._names = {k: c.label.split("  ")[0] for k, c in walk.items() if isinstance(c, Slider)}
+        self._axes = {key: Axis(walk[key]) for key in self._names}
+        self._version = 0
+        across, up = self._usual_axes(optimizer.value)
+        return {
+            "optimizer": optimizer,
+            "surface": walk["surface"],
+            "across": Choice("across", across, self._names),
+            "up": Choice("up", up, self._names),
+            **walk,
+            "steps": slider("steps", 100, high=500),
+        }
+
+    @property
+    def steering(self) -> tuple[str, ...]:  # type: ignore[override]
+        return self.settings.across, self.settings.up  # these move the cross, not the map
+
+    def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
+        changes = super().follow(s, changed)
+        if "optimizer" in changed:
+            changes["across"], changes["up"] = self._usual_axes(s.optimizer)
+        return changes
+
+    def _usual_axes(self, name: str) -> list[str]:
+        fed = [key for key in self.lineup.feeds[name].values() if key in self._names]
+        return list(dict.fromkeys([*fed, "lr", "beta"]))[:2]
+
+    def quick(self) -> bool:
+        return False  # a rule that broadcasts is done at once, and any other takes many seconds
+
+    def work(self, s: Settings) -> Iterator[None]:
+        fields = {key: field for field, key in self.lineup.feeds[s.optimizer].items()}
+        optimizer, values = self.lineup.build(s.optimizer, s), {}
+        for key in (s.across, s.up):
+            if key in fields and fields[key] not in values:
+                values[fields[key]] = self._axes[key].values
+            else:  # the rule does not depend on this axis: one row or column says it all
+                values[f"_{len(values)}"] = np.zeros(1)
+        self._slow = False
+        for losses in fill_map(self.land(s), optimizer, s.start, s.steps, values):
+            self.losses = np.broadcast_to(losses, (CELLS, CELLS))
+            self._version += 1
+            self._slow = self._slow or bool(np.isnan(losses[-1, -1]))
+            if self._slow:
+                yield
+        self._slow = False
+
+    def draw(self, s: Settings, chart: Panel, key: Panel, ground: Panel) -> None:
+        land, ((run, look),) = self.land(s), self.runs(s)
+        across, up, edges = self._axes[s.across], self._axes[s.up], (-0.5, CELLS - 0.5)
+        chart.frame(
+            *(edges, edges, "Late loss. Click or drag", across.slider.label, up.slider.label),
+            grid=False,
+            xticks=across.ticks(),
+            yticks=up.ticks(),
+        )
+        chart.backdrop(self._paint, self._version)
+        low, high = map(log10, loss_range(land, DECADES))
+        ticks = {power: tick_label(10.0**power) for power in np.arange(high, low - 1, -4)}
+        key.frame((0, 1), (low, high), grid=False, xticks={}, yticks=ticks)
+        key.backdrop(_paint_key, low, high)
+
+        at = float(across.cell(getattr(s, s.across))), float(up.cell(getattr(s, s.up)))
+        chart.dots(*at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
+        chart.dots(*at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
+        chart.drag(
+            "The settings",
+            at,
+            lambda x, y: {
+                s.up: up.slider.nearest(up.value(y)),
+                s.across: across.slider.nearest(across.value(x)),
+            },
+        )
+        self.draw_map(s, ground, land, [(run, look)])
+        self.note_outcome(run, look)
+        self.note(self._caption(s), color=MUTED)
+
+    def _caption(self, s: Settings) -> str:
+        if s.across == s.up:
+            return "Both axes are the same setting. Choose another for one of them."
+        if idle := [self._names[key] for key in (s.across, s.up) if key in set(self.unused(s))]:
+            return f"This optimizer has no {' or '.join(idle)}, so nothing changes along that axis."
+        if self._slow:
+            return "This rule does not work element by element, so each cell is a run of its own."
+        lowest = (self.losses - self.land(s).floor).min()
+        return (
+            "Colour: the highest loss in the last tenth of a run. Grey: worse than the start. "
+            f"Lowest on the map: {number(lowest, 1) if lowest > 1e-25 else '≈ 0'}."
+        )
+
+    def _paint(self, pen: Pen, _version: int) -> None:
+        s, land = self.settings, self.land(self.settings)
+        low, high = loss_range(land, DECADES)
+        heights = np.log10(np.clip(np.nan_to_num(self.losses - land.floor, nan=high), low, high))
+        pixels = colormaps["viridis_r"]((heights - log10(low)) / DECADES, bytes=True)
+        pixels[~(self.losses <= land.value(s.start))] = WORSE
+        pen.image(pixels, (-0.5, CELLS - 0.5, -0.5, CELLS - 0.5))
+        kind = type(self.lineup.rules[s.optimizer])
+        on_a_bowl = s.surface in ("bowl", "turned bowl") and (s.across, s.up) == ("lr", "beta")
+        if on_a_bowl and kind in (HeavyBall, Momentum):
+            beta = self._axes["beta"].values
+            limit = 2 * (1 + beta) / 20 / (1 - beta if kind is Momentum else 1)  # λ is 20
+            pen.line(self._axes["lr"].cell(limit), np.arange(CELLS), "#c2185b", ls="--")
+            pen.label(self._axes["lr"].cell(limit[16]) + 3, 12, "stability limit", "#c2185b")
+
+    def table(self) -> dict[str, Array]:
+        s = self.settings
+        x, y = np.meshgrid(self._axes[s.across].values, self._axes[s.up].values)
+        return {s.across: x.ravel(), s.up: y.ravel(), "late loss": self.losses.ravel()}
+
+
+def _paint_key(pen: Pen, low: float, high: float) -> None:
+    pen.image(colormaps["viridis_r"](np.linspace(0, 1, 64)[:, None], bytes=True), (0, 1, low, high))

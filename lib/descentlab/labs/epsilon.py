@@ -1,0 +1,51 @@
+"""ε inside the root and outside it, as the gradients get small."""
+
+from ..descent import Run, descend
+from ..landscapes import bowl
+from ..live import Control, Panel, Settings, Slider, decades
+from ..optimizers import RMSProp
+from ..palette import LOOKS, MUTED, look
+from .parts.sliders import slider
+from .parts.terrain import number
+from .parts.walk import BOWL, PathsLab, Runs
+
+PLACES = ((False, LOOKS["RMSProp"]._replace(label="Outside")), (True, look("Inside")))
+
+
+class Epsilon(PathsLab):
+    title = "Where does ε go?"
+    note_lines = 3
+    presets = {
+        "A tiny loss": {"scale": 1e-6},
+        "The same by √ε outside": {"scale": 1e-6, "eps": 1e-4},
+        "A large ε": {"eps": 10},
+    }
+
+    def controls(self) -> dict[str, Control]:
+        return {
+            "scale": Slider(
+                "the loss is multiplied by", 1, decades(1e-10, 1, (1, 1.5, 2, 3, 5, 7))
+            ),
+            "eps": slider("eps"),
+        }
+
+    def length(self, s: Settings) -> int:
+        return 50
+
+    def runs(self, s: Settings) -> Runs:
+        runs = []
+        for inside, style in PLACES:
+            rule = RMSProp(eps=s.eps, eps_inside=inside)
+            path = descend(bowl(scale=s.scale), rule, steps=self.length(s)).path
+            runs.append((Run(BOWL, rule, path, BOWL.value(path)), style))  # f before scaling
+        return runs
+
+    def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
+        super().draw(s, ground, curves)
+        ground.dots(*BOWL.start, size=7)
+        first = f"{number(6 * s.scale)} and {number(60 * s.scale)}"
+        self.note(
+            f"The first gradients have sizes {first}. Outside, ε competes with them at "
+            f"{number(s.eps)}; inside, at √ε = {number(s.eps**0.5, 2)}.",
+            color=MUTED,
+        )

@@ -1,0 +1,60 @@
+"""One parameter chases a minimum. What does an old gradient cost it?"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..arrays import Array
+from ..live import Control, Lab, Panel, Settings, Slider, decades, evenly
+from ..palette import INK, LOOKS, MUTED
+from ..tracing import trace
+from .parts.lineup import tag
+from .parts.rates import choose_rules, chosen_rules, effective_rates
+from .parts.sliders import slider
+from .parts.terrain import LABEL_ROOM, number
+
+STEPS, SPIKE_AT = 300, 3
+
+
+class Forgetting(Lab):
+    title = "A memory that never fades"
+    layout = (1.3, 1)
+    height = 310
+    margin = LABEL_ROOM
+    note_lines = 4
+    presets = {"One bad gradient": {"spike": 1000}, "A moving minimum": {"swing": 2}}
+
+    def controls(self) -> dict[str, Control]:
+        return {
+            "optimizers": choose_rules("Adagrad"),
+            "spike": Slider(f"gradient at step {SPIKE_AT}, times", 1, decades(1, 10_000)),
+            "swing": Slider("how far the minimum moves", 0, evenly(0, 3, 0.05)),
+            "lr": slider("lr", 0.3, 0.01, 1),
+            "gamma": slider("gamma"),
+        }
+
+    def unused(self, s: Settings) -> Iterable[str]:
+        return () if "RMSProp" in s.optimizers else ("gamma",)
+
+    def draw(self, s: Settings, chase: Panel, rates: Panel) -> None:
+        steps = np.arange(STEPS + 1)
+        minimum = s.swing * np.sin(2 * np.pi * steps / 100)
+
+        def gradient(theta: Array, t: int) -> Array:
+            return 2 * (theta - minimum[t]) * (s.spike if t == SPIKE_AT else 1)
+
+        chase.frame((0, STEPS), (-3.5, 3.5), "θ on the loss (θ − minimum)²", "step")
+        rates.frame((0, STEPS), (1e-6, 100), "Effective rate", "step", log="y")
+        chase.line(steps, minimum, INK, lw=1, ls="--")
+        labels = []
+        for rule in chosen_rules(s):
+            run, look = trace(rule, [3.0], gradient, STEPS), LOOKS[rule.name]
+            theta, rate = run.thetas[:, 0], effective_rates(run)[:, 0]
+            chase.line(steps, theta, look.color, marker=look.marker, markevery=50, mew=0)
+            rates.line(steps[1:], rate, look.color)
+            labels.append((STEPS, rate[-1], look.label, look.color))
+            lag = abs(theta - minimum)[-100:].mean()
+            words = f"Over the last 100 steps it is {number(round(lag, 3), 2)} from the minimum, on average."
+            self.note(tag(look), words, color=look.color)
+        rates.end_labels(labels)
+        self.note("Dashed: where the minimum is.", color=MUTED)

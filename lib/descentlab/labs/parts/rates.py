@@ -1,0 +1,31 @@
+"""The rate that each parameter really gets."""
+
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...live import Chips
+from ...optimizers import Adagrad, GradientDescent, RMSProp, root
+from ...palette import LOOKS
+from ...rule import Optimizer
+from ...tracing import Trace
+from .lineup import tag
+
+
+def effective_rates(run: Trace) -> Array:
+    """What multiplies the gradient at each step: η, over the root of the memory if there is one."""
+    rule: Any = run.optimizer
+    if not rule.memory:
+        return np.full(run.gradients.shape, rule.lr)
+    return rule.lr / root(run.memory(rule.memory[0]), rule.eps, rule.eps_inside)
+
+
+def choose_rules(*usual: str) -> Chips:
+    names = ("GradientDescent", "Adagrad", "RMSProp")
+    return Chips(usual, {name: (tag(LOOKS[name]), LOOKS[name].color) for name in names})
+
+
+def chosen_rules(s: Any) -> list[Optimizer]:
+    rules = (GradientDescent(s.lr), Adagrad(s.lr), RMSProp(s.lr, s.gamma))
+    return [rule for rule in rules if rule.name in s.optimizers]

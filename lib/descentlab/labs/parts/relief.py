@@ -1,0 +1,91 @@
+"""Draw a surface in three dimensions, seen from a direction that the mouse can turn."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+
+from ...arrays import Array
+from ...landscapes import turned
+from ...live import Control, Panel, Pen, Settings, Slider, evenly
+from ...palette import CONTOUR, MUTED
+from ...surfaces import Surface
+
+TILES = 26
+DEGREES = 70  # of turning, for a drag across one unit of the panel
+
+
+def view_controls() -> dict[str, Control]:
+    return {
+        "turn": Slider("turn", 70, evenly(-180, 180), "°"),
+        "tilt": Slider("tilt", 35, evenly(0, 90), "°"),
+    }
+
+
+@lru_cache(8)
+def _mesh(surface: Surface) -> tuple[Array, Array, Array]:
+    return surface.grid(TILES + 1)
+
+
+def lift(surface: Surface, z: Any) -> Array:
+    """A loss as a height from 0 to 1. A very steep surface is drawn by its logarithm."""
+    grid = _mesh(surface)[2]
+    low = min(surface.floor, np.nanmin(grid))
+    top = max(np.nanmax(grid) - low, 1e-300)
+    share = np.clip((z - low) / top, 0, 50)
+    return share if surface.even_contours else np.log1p(share * 1e3) / np.log1p(1e3)
+
+
+def project(surface: Surface, view: tuple[float, float], x: Any, y: Any, height: Any) -> Array:
+    """Rightwards, upwards and away from the eye, for points of the surface's box."""
+    left, right, bottom, top = surface.view
+    box = (2 * (x - left) / (right - left) - 1, 2 * (y - bottom) / (top - bottom) - 1)
+    across, away = turned(box, view[0])
+    away, up = turned((away, 1.5 * height - 0.7), view[1])
+    return np.array([across, up, away])
+
+
+def draw_relief(panel: Panel, surface: Surface, s: Settings) -> tuple[float, float]:
+    wide = 1.45 * panel.ax.bbox.width / panel.ax.bbox.height
+    title = "The surface" + ("" if surface.even_contours else ", by the log of its height")
+    panel.frame((-wide, wide), (-1.45, 1.45), f"{title}. Drag to turn it", bare=True)
+    panel.backdrop(_paint, surface, (s.turn, s.tilt))
+    panel.drag("The view", (s.turn / DEGREES, -s.tilt / DEGREES), _look_from, relative=True)
+    return s.turn, s.tilt
+
+
+def _look_from(x: float, y: float) -> dict[str, Any]:
+    turn, tilt = round(x * DEGREES), round(-y * DEGREES)
+    return {"turn": (turn + 180) % 360 - 180, "tilt": min(max(tilt, 0), 90)}
+
+
+def rim(surface: Surface) -> tuple[Array, Array]:
+    left, right, bottom, top = surface.view
+    return np.array([left, right, right, left, left]), np.array([bottom, bottom, top, top, bottom])
+
+
+def _paint(pen: Pen, surface: Surface, view: tuple[float, float]) -> None:
+    pen.line(*project(surface, view, *rim(surface), 0)[:2], CONTOUR, lw=1, clip_on=False)
+    left, right, bottom, top = surface.view
+    for name, x, y in (
+        ("x", (left + right) / 2, 1.09 * bottom - 0.09 * top),
+        ("y", 1.09 * left - 0.09 * right, (bottom + top) / 2),
+    ):
+        pen.text(*project(surface, view, x, y, 0)[:2], name, MUTED, ha="center")
+
+    x, y, z = _mesh(surface)
+    height = lift(surface, z)
+    points = np.array([*project(surface, view, x, y, height), height])
+    corners = np.array(
+        [points[:, :-1, :-1], points[:, :-1, 1:], points[:, 1:, 1:], points[:, 1:, :-1]]
+    )
+    tiles = corners.reshape(4, 4, -1).transpose(2, 0, 1)  # tile, corner, coordinate
+    chequer = (np.add.outer(range(TILES), range(TILES)) % 2).ravel()
+    colors = colormaps["Blues"](0.5 - 0.36 * tiles[:, :, 3].mean(axis=1) + 0.025 * chequer)
+    normals = np.cross(tiles[:, 2, :3] - tiles[:, 0, :3], tiles[:, 3, :3] - tiles[:, 1, :3])
+    lit = normals @ [0.4, -0.6, 0.7] / np.linalg.norm(normals, axis=1)
+    colors[:, :3] *= (0.93 + 0.07 * np.clip(lit, -1, 1))[:, None]  # undersides are the darkest
+    far_first = np.argsort(-tiles[:, :, 2].mean(axis=1))
+    far_first = far_first[np.isfinite(lit[far_first])]
+    pen.tiles(tiles[far_first, :, :2], colors[far_first])

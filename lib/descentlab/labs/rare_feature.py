@@ -1,0 +1,66 @@
+"""One neuron with a rare feature, under SGD and under Adagrad."""
+
+import numpy as np
+
+from ..live import Control, Lab, Panel, Settings, Slider, decades
+from ..neuron import TRUE_WEIGHTS, rare_feature_examples, train_neuron
+from ..optimizers import Adagrad, GradientDescent
+from ..palette import LOOKS, MUTED
+from .parts.lineup import tag
+from .parts.rates import effective_rates
+from .parts.terrain import number
+
+NAMES = ("w₁", "w₂", "w₃", "w₄")
+RARE = 1
+
+
+class RareFeature(Lab):
+    title = "A feature that is seldom there"
+    layout = (1, 1, 1)
+    height = 320
+    margin = 20
+    note_lines = 3
+    presets = {"Always there": {"share": 100}, "Rare": {"share": 5}, "Very rare": {"share": 1}}
+
+    def controls(self) -> dict[str, Control]:
+        return {
+            "share": Slider("examples that have x₂", 100, decades(1, 100), "%"),
+            "sgd_lr": Slider("η  of SGD", 1, decades(0.01, 20)),
+            "lr": Slider("η  of Adagrad", 0.3, decades(0.01, 5)),
+        }
+
+    def draw(self, s: Settings, left: Panel, right: Panel, rates: Panel) -> None:
+        x, y = rare_feature_examples(s.share / 100)
+        steps = np.arange(len(y) + 1)
+        rates.frame((0, len(y)), (0.1, 100), "Effective rate", "step", log="y")
+        rate_labels = []
+        for panel, title, rule in (
+            (left, "SGD", GradientDescent(s.sgd_lr)),
+            (right, "Adagrad", Adagrad(s.lr)),
+        ):
+            run, look = train_neuron(rule, x, y), LOOKS[rule.name]
+            rate = effective_rates(run)
+            panel.frame((0, len(y)), (-2.2, 2.8), f"Weights under {title}", "step", grid=False)
+            for i, goal in enumerate(TRUE_WEIGHTS):
+                panel.line((0, len(y)), (goal, goal), MUTED, lw=0.7, ls=":")
+                style = {"lw": 3} if i == RARE else {"lw": 1.1, "alpha": 0.7}
+                panel.line(steps[::2], run.thetas[::2, i], look.color, **style)
+                if title == "Adagrad" or i == 0:
+                    rates.line(steps[1::2], rate[::2, i], look.color, **style)
+            panel.end_labels(
+                [(len(y), w, n, look.color) for w, n in zip(run.thetas[-1], NAMES, strict=True)]
+            )
+            rate_labels.append(
+                (len(y), rate[-1, RARE], "all" if title == "SGD" else "w₂", look.color)
+            )
+            self.note(
+                tag(look._replace(label=title)),
+                f"w₂ = {number(run.thetas[-1, RARE])}",
+                f"Final rates: {number(rate[-1, RARE], 2)} for w₂, {number(rate[-1, 0], 2)} for w₁.",
+                color=look.color,
+            )
+        rates.end_labels(rate_labels)
+        seen = np.count_nonzero(x[:, RARE])
+        self.note(
+            f"x₂ is non-zero in {seen} of {len(y)} examples. Dotted: the true weights.", color=MUTED
+        )

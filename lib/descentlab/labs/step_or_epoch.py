@@ -1,0 +1,54 @@
+"""The same three runs, measured by updates and by passes over the data."""
+
+import numpy as np
+
+from ..live import Control, Lab, Panel, Settings, Slider
+from ..palette import MUTED
+from .line_fit import EPOCHS, LOSS, X, fitted
+from .parts.sliders import slider
+from .parts.terrain import number
+
+LOW, HIGH = 1e-5, 100
+STEPS = 60
+
+
+class StepOrEpoch(Lab):
+    title = "Which is fastest?"
+    layout = (1, 1)
+    height = 310
+    margin = 80
+    note_lines = 4
+    presets = {"Small η": {"lr": 0.01}, "Large η": {"lr": 0.2}}
+
+    def controls(self) -> dict[str, Control]:
+        return {
+            "lr": slider("lr", 0.1, 0.001, 0.5),
+            "batch_size": Slider("B  size of a mini-batch", 16, range(2, len(X))),
+        }
+
+    def draw(self, s: Settings, by_step: Panel, by_epoch: Panel) -> None:
+        by_step.frame((0, STEPS), (LOW, HIGH), "Loss above the best line’s", "step", log="y")
+        by_epoch.frame((0, EPOCHS), (LOW, HIGH), "The same runs", "epoch", log="y")
+        labels = []
+        for name, size, color, marker in (
+            ("Stochastic", 1, "#cf8a00", "^"),
+            ("Mini-batch", s.batch_size, "#009468", "D"),
+            ("Batch", len(X), "#0072b2", "o"),
+        ):
+            per_epoch = -(-len(X) // size)
+            epochs = max(EPOCHS, -(-STEPS // per_epoch))
+            path = fitted(size, s.lr, 0, False, False, LOSS.start, epochs)[0]
+            excess = np.clip(LOSS.value(path.clip(-1e50, 1e50)) - LOSS.floor, LOW / 10, None)
+            steps, style = np.arange(len(path)), {"marker": marker, "ms": 6, "mew": 0, "lw": 1.4}
+            by_step.line(steps[: STEPS + 1], excess[: STEPS + 1], color, markevery=10, **style)
+            by_epoch.line(steps / per_epoch, excess, color, markevery=per_epoch, **style)
+            labels.append((EPOCHS, excess[EPOCHS * per_epoch], name, color))
+            after = (
+                f"after 50 steps {number(excess[50], 2)}"
+                if excess[50] > LOW
+                else "after 50 steps ≈ 0"
+            )
+            epoch = f"after 1 epoch {number(excess[per_epoch], 2)}"
+            self.note(name, f"steps an epoch: {per_epoch}", after, epoch, color=color)
+        by_epoch.end_labels(labels)
+        self.note("An epoch costs the same arithmetic for all three. A step does not.", color=MUTED)

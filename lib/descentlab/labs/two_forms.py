@@ -1,0 +1,56 @@
+"""Averaged momentum and heavy ball, each with its own η."""
+
+from collections.abc import Iterable
+
+from ..descent import descend
+from ..live import Chips, Control, Panel, Point, Settings, Slider, decades
+from ..optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
+from ..palette import LOOKS, MUTED
+from ..rule import Optimizer
+from .parts.lineup import tag
+from .parts.sliders import slider
+from .parts.terrain import gaps, number
+from .parts.walk import BOWL, PathsLab, Runs
+
+FORMS = ("GradientDescent", "Momentum", "HeavyBall", "Nesterov")
+
+
+class TwoForms(PathsLab):
+    title = "Two ways to write momentum"
+    note_lines = 5
+    presets = {
+        "A ball gathers speed": {"forms": ("GradientDescent", "HeavyBall"), "lr": 0.002},
+        "One method": {"forms": ("Momentum", "HeavyBall"), "lr": 0.01, "averaged_lr": 0.1},
+        "Nesterov": {"forms": ("HeavyBall", "Nesterov"), "lr": 0.01},
+    }
+
+    def controls(self) -> dict[str, Control]:
+        return {
+            "forms": Chips(FORMS[::2], {n: (tag(LOOKS[n]), LOOKS[n].color) for n in FORMS}),
+            "beta": slider("beta"),
+            "lr": Slider("η  of the others", 0.002, decades(0.001, 0.5)),
+            "averaged_lr": Slider("η  of averaged momentum", 0.1, decades(0.001, 5)),
+            "start": Point((-3.0, 3.0)),
+        }
+
+    def length(self, s: Settings) -> int:
+        return 100
+
+    def unused(self, s: Settings) -> Iterable[str]:
+        needs = {"averaged_lr": FORMS[1:2], "lr": FORMS[:1] + FORMS[2:], "beta": FORMS[1:]}
+        return [name for name, forms in needs.items() if not set(forms) & set(s.forms)]
+
+    def runs(self, s: Settings) -> Runs:
+        rules: list[Optimizer] = [GradientDescent(s.lr), Momentum(s.averaged_lr, s.beta)]
+        rules += [HeavyBall(s.lr, s.beta), Nesterov(s.lr, s.beta)]
+        chosen = (rule for rule in rules if rule.name in s.forms)
+        return [(descend(BOWL, rule, s.start, self.length(s)), LOOKS[rule.name]) for rule in chosen]
+
+    def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
+        runs = self.runs(s)
+        self.draw_runs(s, ground, curves, BOWL, runs)
+        paths = {run.optimizer.name: run.path for run, _ in runs}
+        if {"Momentum", "HeavyBall"} <= set(paths):
+            gap = gaps(paths["Momentum"], paths["HeavyBall"]).max()
+            words = "the same, step for step" if gap < 1e-9 else f"up to {number(gap, 2)} apart"
+            self.note(f"Momentum’s and heavy ball’s paths are {words}.", color=MUTED)
