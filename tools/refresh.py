@@ -12,9 +12,8 @@ import nbformat
 from nbclient import NotebookClient
 from PIL import Image
 
+from descentlab.classroom.lessons import lessons
 from descentlab.live.outputs import WIDGET_VIEW
-
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 
 
 def refresh(path: Path) -> None:
@@ -43,6 +42,6 @@ def smaller(png: str) -> str:
 
 
 if __name__ == "__main__":
-    for path in map(Path, sys.argv[1:] or sorted(NOTEBOOKS.glob("*.ipynb"))):
+    for path in [Path(name) for name in sys.argv[1:]] or lessons():
         print(path.name)
         refresh(path)

@@ -42,7 +42,7 @@ class Optimizer:
     def settings(self) -> dict[str, Any]:
         if "__dataclass_fields__" not in vars(type(self)) and type(self).__annotations__:
             raise ValueError(f"Put @dataclass(frozen=True) on the line above class {self.name}.")
-        fields = dataclasses.fields(self) if dataclasses.is_dataclass(self) else []
+        fields: Any = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
         return {field.name: getattr(self, field.name) for field in fields if field.init}
 
     def but(self, **changes: Any) -> Self:

@@ -1,6 +1,7 @@
 """A 2-3-2 network, stepped forward and then backward, one operation at a time."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,9 @@ class Backprop(Lab):
             values, slopes = known.get(name, ()), known.get(f"∂{name}", ())
             for i, y in enumerate(heights(3 if name in "za" else 2)):
                 lit = now.gives.removeprefix("∂") == name and now.unit in (None, i)
-                ring = {"mec": accent, "mew": 3} if lit else {"mec": MUTED, "mew": 1.2}
+                ring: dict[str, Any] = (
+                    {"mec": accent, "mew": 3} if lit else {"mec": MUTED, "mew": 1.2}
+                )
                 panel.dots(x, y, size=48, mfc="white", clip_on=False, **ring)
                 if i < len(values):
                     panel.text(x, y, number(values[i]), ha="center", weight="bold")

@@ -74,7 +74,7 @@ class Boundary(LearningLab):
         if (features := self.data(s).train.x.shape[1]) != 2:
             raise ValueError(f"A boundary can be drawn for 2 features. {s.data} has {features}.")
         training = self.training(s, self.lineup.build(s.optimizer, s))
-        self.curve = Curve(training, self.lineup.looks[s.optimizer], s.optimizer, s.epochs)
+        self.curve = Curve(training, self.lineup.looks[s.optimizer], s.epochs)
         self.weights = [training.history.weights.copy()]  # after each epoch
         for _ in self.curve.grow(s.epochs):
             new_epoch = len(training.history.train_loss) == len(self.weights)
@@ -90,8 +90,8 @@ class Boundary(LearningLab):
         _draw_regions(plane, history.network, self.weights[epoch], edge)
         for label in range(len(data.classes)):
             points = data.train.x[data.train.y == label][:300]
-            plane.dots(
-                *points.T, CLASS_COLORS[label % 6], 6, marker=CLASS_MARKERS[label % 6], mew=0.5
+            plane.points(
+                points, CLASS_COLORS[label % 6], 6, marker=CLASS_MARKERS[label % 6], mew=0.5
             )
 
         loss.frame((0, s.epochs), LOSS_RANGE, "Loss", "epoch", log="y")

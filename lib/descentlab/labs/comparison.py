@@ -23,7 +23,7 @@ def best_rates() -> dict[tuple[str, str], float]:
 
 
 class Comparison(LearningLab):
-    title = "Five optimizers, one network"
+    title = "Same network, same batches"
     layout = (1, 1)
     height = 320
     margin = LABEL_ROOM
@@ -58,7 +58,7 @@ class Comparison(LearningLab):
                 if name not in self.lineup.own:
                     rate = best_rates().get((s.data, name)) or self.usual_rate(name)
                 optimizer = optimizer.but(lr=rate * s.factor)
-            self.curves.append(Curve(self.training(s, optimizer), look, look.label, s.epochs))
+            self.curves.append(Curve(self.training(s, optimizer), look, s.epochs))
         for _ in zip_longest(*(curve.grow(s.epochs) for curve in self.curves)):
             yield
 

@@ -53,24 +53,24 @@ class Contours(AnyWalk):
         level = np.interp(s.cut, np.linspace(0, 100, len(rings) + 1), [land.floor, *rings])
         height = lift(land, level)
 
-        relief.line(*project(land, view, *rim(land), height)[:2], CUT, lw=1, ls="--", clip_on=False)
+        relief.path(project(land, view, rim(land), height), CUT, lw=1, ls="--", clip_on=False)
         (pool,), (codes,) = trace.filled(-np.inf, level)
         if pool is not None:
-            relief.shape(project(land, view, *pool.T, height)[:2].T, codes, fc=CUT, alpha=0.3)
+            relief.shape(project(land, view, pool, height), codes, fc=CUT, alpha=0.3)
         if (shore := trace.lines(level)[0][0]) is not None:
-            relief.line(*project(land, view, *shore.T, height)[:2], CUT, lw=2.5)
-            ground.line(*shore.T, CUT, lw=2.5)
+            relief.path(project(land, view, shore, height), CUT, lw=2.5)
+            ground.path(shore, CUT, lw=2.5)
         self.note("The plane", f"cuts the surface where f = {number(level)}.", color=CUT)
 
         with np.errstate(all="ignore"):
             point, f, g = np.array(s.point), land.value(s.point), land.gradient(s.point)
             slope = np.hypot(*g)
             if (own := trace.lines(float(f))[0][0] if np.isfinite(f) else None) is not None:
-                ground.line(*own.T, INK, lw=1)
+                ground.path(own, INK, lw=1)
             steepest = np.nanmax(np.hypot(*land.gradient(np.stack(land.grid(9)[:2], -1)).T))
             ground.arrow(point, point + g / slope * np.sqrt(slope / steepest) * land.width / 6)
-            relief.dots(*project(land, view, *point, lift(land, f))[:2], size=10)
-        ground.dots(*point, size=10)
+            relief.points(project(land, view, point, lift(land, f)), size=10)
+        ground.points(point, size=10)
         ground.drag("The point", s.point, lambda x, y: {"point": rounded(x, y)})
         self.note(
             f"At {pair(point)}",

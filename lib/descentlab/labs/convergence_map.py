@@ -124,8 +124,8 @@ class ConvergenceMap(AnyWalk):
         key.backdrop(_paint_key, low, high)
 
         at = float(across.cell(getattr(s, s.across))), float(up.cell(getattr(s, s.up)))
-        chart.dots(*at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
-        chart.dots(*at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
+        chart.points(at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
+        chart.points(at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
         chart.drag(
             "The settings",
             at,

@@ -37,7 +37,7 @@ class EffectiveRate(PathsLab):
             (descend(BOWL, rule, s.start, s.steps), LOOKS[rule.name]) for rule in chosen_rules(s)
         ]
 
-    def draw(self, s: Settings, ground: Panel, curves: Panel, rates: Panel) -> None:  # type: ignore[override]
+    def draw(self, s: Settings, ground: Panel, curves: Panel, rates: Panel) -> None:
         runs = self.runs(s)
         self.draw_runs(s, ground, curves, BOWL, runs)
         rates.frame((0, s.steps), (1e-4, 100), "Effective rate, η/√memory", "step", log="y")

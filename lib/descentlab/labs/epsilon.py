@@ -41,8 +41,8 @@ class Epsilon(PathsLab):
         return runs
 
     def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
-        super().draw(s, ground, curves)
-        ground.dots(*BOWL.start, size=7)
+        self.draw_race(s, ground, curves)
+        ground.points(BOWL.start, size=7)
         first = f"{number(6 * s.scale)} and {number(60 * s.scale)}"
         self.note(
             f"The first gradients have sizes {first}. Outside, ε competes with them at "

@@ -140,4 +140,4 @@ def _draw_local_contours(pen: Pen, land: Surface, here: Array, radius: float) ->
         found: Any = tracer.multi_lines(levels)
         rings = [np.vstack([ring, [np.nan, np.nan]]) for ((ring,),) in found if ring is not None]
         if rings:
-            pen.line(*np.vstack(rings).T, CONTOUR, lw=0.8)
+            pen.path(np.vstack(rings), CONTOUR, lw=0.8)

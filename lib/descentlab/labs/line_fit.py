@@ -89,7 +89,7 @@ class LineFit(Lab):
 
         draw_ground(ground, LOSS, "Loss on all the points", "wb")
         draw_paths(ground, LOSS, [(path, look)])
-        draw_start(ground, s.start)
+        draw_start(ground, LOSS, s.start)
 
         per_epoch = self.length(s) // EPOCHS
         last = len(X) - (per_epoch - 1) * s.batch_size

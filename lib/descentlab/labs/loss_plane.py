@@ -103,9 +103,9 @@ class LossPlane(LearningLab):
         ground.backdrop(self._paint, self.plane)
         path = self.plane.path[shown]
         draw_path(ground, path, look)
-        ground.dots(*path[0], size=7)
-        ground.label(*path[0], "  start", INK)
-        ground.dots(*path[-1], look.color, 11, marker=look.marker)
+        ground.points(path[0], size=7)
+        ground.label(path[0, 0], path[0, 1], "  start", INK)
+        ground.points(path[-1], look.color, 11, marker=look.marker)
         curves.line(steps, np.maximum(self.shadow_losses[shown], 1e-9), INK, lw=1.3, ls="--")
         self.note(
             f"Step {steps[-1]:.0f}",

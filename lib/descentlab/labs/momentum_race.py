@@ -37,7 +37,7 @@ class MomentumRace(PathsLab):
         return [(descend(BOWL, rule, s.start, self.length(s)), LOOKS[rule.name]) for rule in rules]
 
     def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
-        super().draw(s, ground, curves)
+        self.draw_race(s, ground, curves)
         y = self.runs(s)[1][0].until(self.step).path[:, 1]
         crossings = np.count_nonzero(np.diff(np.sign(y[y != 0])))
         beyond = y[np.argmin(y * np.sign(y[0]))]

@@ -1,7 +1,5 @@
 """A path on the surface itself, beside the same path on the contours."""
 
-import numpy as np
-
 from ..live import SQUARE, Control, Panel, Settings, Timeline
 from .parts.relief import draw_relief, lift, project, view_controls
 from .parts.sliders import slider
@@ -32,8 +30,8 @@ class Relief(AnyWalk):
         run = run.until(self.step)
         view = draw_relief(relief, land, s)
         path = visible(land, run.path)
-        points = project(land, view, *path.T, lift(land, run.losses[: len(path)]))[:2]
-        draw_path(relief, np.transpose(points), look)
-        relief.dots(*points[:, -1], look.color, 11, marker=look.marker)
+        points = project(land, view, path, lift(land, run.losses[: len(path)]))
+        draw_path(relief, points, look)
+        relief.points(points[-1], look.color, 11, marker=look.marker)
         self.draw_map(s, ground, land, [(run, look)])
         self.note_outcome(run, look)

@@ -61,7 +61,7 @@ class SideBySide(PathsLab):
     def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
         land = turned_bowl(s.rotation)
         self.draw_runs(s, ground, curves, land, self.runs(s))
-        ground.dots(*land.start, size=7)
+        ground.points(land.start, size=7)
 
     def note_outcome(self, run: Run, look: Look) -> None:
         if not self.settings.noise or run.outcome == "diverged":

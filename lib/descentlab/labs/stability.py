@@ -47,8 +47,8 @@ class Stability(PathsLab):
         run = descend(steep_bowl(s.steepness), GradientDescent(s.lr), s.start, STEPS)
         return [(run, LOOKS["GradientDescent"])]
 
-    def draw(self, s: Settings, ground: Panel, factors: Panel, curves: Panel) -> None:  # type: ignore[override]
-        super().draw(s, ground, curves)
+    def draw(self, s: Settings, ground: Panel, factors: Panel, curves: Panel) -> None:
+        self.draw_race(s, ground, curves)
         factors.frame((0, 2.5), (-1.5, 1.2), "Factor a step, 1 − ηλ", "ηλ")
         factors.shape([(0, -1), (2.5, -1), (2.5, 1), (0, 1)], fc="#009468", alpha=0.08)
         factors.line((0, 2.5), (1, -1.5), MUTED, lw=1)
@@ -60,7 +60,7 @@ class Stability(PathsLab):
         ):
             factor = round(1 - s.lr * curvature, 12)
             at = min(1 - factor, 2.5), max(factor, -1.5)
-            factors.dots(*at, INK, 9, marker=marker, clip_on=False)
+            factors.points(at, INK, 9, marker=marker, clip_on=False)
             factors.label(at[0] + 0.14, at[1] + (0.13 if axis == "x" else -0.02), axis)
             sum_ = f"1 − {number(s.lr)}·{number(curvature)} = {number(factor)}"
             self.note(f"{axis}, {kind}", f"Each step multiplies it by {sum_}: {_fate(factor)}.")

@@ -57,7 +57,7 @@ class ThreeFrameworks(PathsLab):
             runs.append((Run(BOWL, rule, path, BOWL.value(path)), look))  # f before scaling
         return runs
 
-    def draw(self, s: Settings, ground: Panel, curves: Panel, apart: Panel) -> None:  # type: ignore[override]
+    def draw(self, s: Settings, ground: Panel, curves: Panel, apart: Panel) -> None:
         runs = self.runs(s)
         self.draw_runs(s, ground, curves, BOWL, runs)
         apart.frame((0, STEPS), (LOW, 10), "Distance between two paths", "step", log="y")

@@ -19,7 +19,7 @@ class Trainer(LearningLab):
 
     title = "Training"
     layout = (1, 1)
-    margin = 150
+    margin = 175
     note_lines = 2
     animated = True
     hidden = ("weight_decay", "correct_bias")
@@ -63,25 +63,23 @@ class Trainer(LearningLab):
         optimizer, look = self.lineup.build(s.optimizer, s), self.lineup.looks[s.optimizer]
         before, self._trained_with = self._trained_with, vars(s).copy()
         changed = {k for k in before if before[k] != getattr(s, k)} - {*self.steering, "epochs"}
-        tuned = [key for key in self.lineup.feeds[s.optimizer].values() if key in changed]
-        said = {k: f"{SYMBOLS.get(k, k)} {number(getattr(s, k), 4)}" for k in ("lr", *tuned)}
+        tunable = list(self.lineup.feeds[s.optimizer].values())
+        tuned = [key for key in tunable if key in changed]
         curve = self.curve
         same_run = changed <= set(tuned) and (s.steer or not changed)
         if curve and same_run and not curve.history.diverged and curve.epoch <= s.epochs:
             curve.training.stepper.optimizer = optimizer
             if tuned:
                 earlier = [turn for turn in curve.turns if turn[0] < curve.epoch - s.epochs / 12]
-                curve.turns = [*earlier, (curve.epoch, said[tuned[0]])]
+                curve.turns = [*earlier, (curve.epoch, _said(tuned[0], getattr(s, tuned[0])))]
         else:
             if curve and (curve.history.train_loss or curve.history.diverged):
                 self.ghosts = [*self.ghosts, curve.retire()][-MOST_GHOSTS:]
             if "data" in changed:
                 self.ghosts = []
-            if "batch_size" in changed:
-                said["batch_size"] = f"batch {s.batch_size}"
-            label = " ".join([look.label, *list(said.values())[-1:]])
             self.curve = None
-            curve = self.curve = Curve(self.training(s, optimizer), look, label, s.epochs)
+            curve = self.curve = Curve(self.training(s, optimizer), look, s.epochs)
+        curve.settings = {key: getattr(s, key) for key in (*tunable, "batch_size")}
         return curve.grow(s.epochs)
 
     def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
@@ -95,6 +93,7 @@ class Trainer(LearningLab):
             loss.label(epoch, 6, f"{words} ", MUTED, ha="right")
         draw_run(loss, accuracy, curve)
         draw_key(loss, look.color, look.marker)
+        _tell_apart([*self.ghosts, curve])
         name_curves(accuracy, [*self.ghosts, curve], s.epochs)
         self.note(tag(look), curve.status(), color=look.color)
         sizes = "-".join(map(str, curve.history.network.sizes))
@@ -115,3 +114,16 @@ class Trainer(LearningLab):
 
     def frames(self) -> Iterator[None]:
         return replay(self, [self.curve] if self.curve else [])
+
+
+def _tell_apart(curves: list[Curve]) -> None:
+    """Label each curve with the settings in which it differs from the newest."""
+    newest = curves[-1].settings
+    varied = [k for k in newest if any(c.settings.get(k, newest[k]) != newest[k] for c in curves)]
+    for curve in curves:
+        keys = [key for key in varied if key in curve.settings] or list(curve.settings)[:1]
+        curve.label = " ".join([curve.look.label, *(_said(k, curve.settings[k]) for k in keys[:2])])
+
+
+def _said(key: str, value: Any) -> str:
+    return f"{SYMBOLS.get(key, key.removesuffix('_size'))} {number(value, 4) if isinstance(value, float) else value}"

@@ -1,6 +1,6 @@
 """One pair of axes: a backdrop that seldom changes, and marks that are redrawn every frame."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import log10
 from typing import Any, NamedTuple
 
@@ -56,8 +56,8 @@ class Panel(Pen):
         *,
         log: str = "",
         grid: bool = True,
-        xticks: Mapping[float, str] | None = None,
-        yticks: Mapping[float, str] | None = None,
+        xticks: Mapping[Any, str] | None = None,
+        yticks: Mapping[Any, str] | None = None,
         bare: bool = False,
     ) -> None:
         """Set the ranges and labels. `log` is "x", "y" or "xy"; `bare` hides the axes."""
@@ -111,7 +111,7 @@ class Panel(Pen):
         """Let the mouse, a finger or the arrow keys move a point of this panel."""
         self.handle = Handle(label, at, to, relative)
 
-    def end_labels(self, labels: list[tuple[float, float, str, str]], gap: float = 15) -> None:
+    def end_labels(self, labels: Sequence[tuple[float, float, str, str]], gap: float = 15) -> None:
         """Write each (x, y, words, colour) beside the end of its line, nudged clear of the rest."""
         if not labels:
             return

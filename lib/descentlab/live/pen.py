@@ -60,6 +60,16 @@ class Pen(Artist):
         style = {"marker": "o", "ms": size, "mec": "white", "mew": 0.8, "ls": "none", **style}
         self.line(np.atleast_1d(x), np.atleast_1d(y), color, **style)
 
+    def path(self, points: ArrayLike, color: str = INK, **style: Any) -> None:
+        """`line`, for rows of (x, y)."""
+        x, y = np.transpose(points)
+        self.line(x, y, color, **style)
+
+    def points(self, points: ArrayLike, color: str = INK, size: float = 8, **style: Any) -> None:
+        """`dots`, for one (x, y) or rows of them."""
+        x, y = np.transpose(points)
+        self.dots(x, y, color, size, **style)
+
     def text(self, x: float, y: float, words: str, color: str = INK, **style: Any) -> None:
         """One line of plain text: a $ in it is only a $."""
         style = {"color": color, "size": 13, "va": "center", "clip_on": False, **style}

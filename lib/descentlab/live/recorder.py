@@ -56,9 +56,9 @@ class Recorder(RendererBase):
         at = self._points(trans.transform(path.vertices))
         self._mark("stamps", gc, rgbFace, at=at, **self._outline(marker_path, marker_trans))
 
-    def draw_path_collection(
+    def draw_path_collection(  # type: ignore[override]
         self, gc: Any, transform: Any, paths: Any, *args: Any, **more: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         shapes, offsets, _, faces, edges = args[:5]
         plain_tiles = len(faces) == len(paths) > 0 and np.array_equal(faces, edges)
         if not plain_tiles or len(shapes) or np.any(offsets):

@@ -18,8 +18,10 @@ ACCURACIES = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995)
 class Curve:
     """A run, with its noisy batch figures smoothed into a line that grows at every step."""
 
-    def __init__(self, training: Training, look: Look, label: str, epochs: int) -> None:
-        self.training, self.history, self.look, self.label = training, training.history, look, label
+    def __init__(self, training: Training, look: Look, epochs: int) -> None:
+        self.training, self.history = training, training.history
+        self.look, self.label = look, look.label
+        self.settings: dict[str, Any] = {}  # for telling one run from another
         self.points: list[tuple[float, float, float]] = []  # epoch, loss, accuracy
         self.turns: list[tuple[float, str]] = []  # where settings changed in mid-run
         self._steps_per_epoch = training.steps_per_epoch

@@ -22,7 +22,7 @@ BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 EPOCHS = (*range(1, 20), *range(20, 50, 5), *range(50, 201, 10))
 USUAL_RATES = {"GradientDescent": 0.1, "Momentum": 0.1, "HeavyBall": 0.01, "Nesterov": 0.01,
                "Adagrad": 0.01, "RMSProp": 0.001, "Adam": 0.001, "AdamW": 0.001}  # fmt: skip
-MOMENT = 4e10  # weights × (examples + 50 × steps) that train in a few seconds
+MOMENT = 8e10  # weights × (examples + 50 × steps) that train in a few seconds
 
 
 class LearningLab(OpenLab):
@@ -42,6 +42,7 @@ class LearningLab(OpenLab):
     def learning_controls(self, batch_size: int = 128, epochs: int = 10) -> dict[str, Control]:
         own = {data.name: partial(lambda data: data, data) for data in self.given(Dataset)}
         self.sets: dict[str, Callable[[], Dataset]] = {**available(), **own}
+        self._held: dict[str, Dataset] = {}
         first = next(iter(own), self.opening)
         if own:
             batch_size, epochs = suitable_run(self.sets[first]())
@@ -54,7 +55,11 @@ class LearningLab(OpenLab):
         }
 
     def data(self, s: Settings) -> Dataset:
-        return self.sets[s.data]()
+        """Held here, as `dl.load` keeps only one full set and another lab may want another."""
+        if s.data not in self._held:
+            self._held = {}  # let go first: a full set can be most of a gigabyte
+            self._held = {s.data: self.sets[s.data]()}
+        return self._held[s.data]
 
     def network(self, s: Settings) -> MLP:
         return next(iter(self.given(MLP)), None) or default_network(self.data(s))
@@ -97,11 +102,11 @@ def floor_of(accuracy: float) -> str:
 
 def curve_table(curves: Iterable[Curve]) -> Mapping[str, Iterable[Any]]:
     table: dict[str, Iterable[Any]] = {}
-    for curve in curves:
-        history = curve.history
-        table[f"{curve.label} epoch"] = range(1, len(history.train_loss) + 1)
+    for number, curve in enumerate(curves, start=1):
+        history, run = curve.history, f"{number}. {curve.label}"  # two runs may share a label
+        table[f"{run} epoch"] = range(1, len(history.train_loss) + 1)
         for name in ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy"):
-            table[f"{curve.label} {name}"] = getattr(history, name)
+            table[f"{run} {name}"] = getattr(history, name)
     return table
 
 

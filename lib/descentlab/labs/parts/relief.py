@@ -37,13 +37,19 @@ def lift(surface: Surface, z: Any) -> Array:
     return share if surface.even_contours else np.log1p(share * 1e3) / np.log1p(1e3)
 
 
-def project(surface: Surface, view: tuple[float, float], x: Any, y: Any, height: Any) -> Array:
+def _seen(surface: Surface, view: tuple[float, float], x: Any, y: Any, height: Any) -> Array:
     """Rightwards, upwards and away from the eye, for points of the surface's box."""
     left, right, bottom, top = surface.view
     box = (2 * (x - left) / (right - left) - 1, 2 * (y - bottom) / (top - bottom) - 1)
     across, away = turned(box, view[0])
     away, up = turned((away, 1.5 * height - 0.7), view[1])
     return np.array([across, up, away])
+
+
+def project(surface: Surface, view: tuple[float, float], points: Any, height: Any) -> Array:
+    """Where rows of (x, y) at these heights appear in the panel."""
+    x, y = np.transpose(points)
+    return _seen(surface, view, x, y, height)[:2].T
 
 
 def draw_relief(panel: Panel, surface: Surface, s: Settings) -> tuple[float, float]:
@@ -60,23 +66,21 @@ def _look_from(x: float, y: float) -> dict[str, Any]:
     return {"turn": (turn + 180) % 360 - 180, "tilt": min(max(tilt, 0), 90)}
 
 
-def rim(surface: Surface) -> tuple[Array, Array]:
+def rim(surface: Surface) -> Array:
     left, right, bottom, top = surface.view
-    return np.array([left, right, right, left, left]), np.array([bottom, bottom, top, top, bottom])
+    return np.array([(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)])
 
 
 def _paint(pen: Pen, surface: Surface, view: tuple[float, float]) -> None:
-    pen.line(*project(surface, view, *rim(surface), 0)[:2], CONTOUR, lw=1, clip_on=False)
-    left, right, bottom, top = surface.view
-    for name, x, y in (
-        ("x", (left + right) / 2, 1.09 * bottom - 0.09 * top),
-        ("y", 1.09 * left - 0.09 * right, (bottom + top) / 2),
-    ):
-        pen.text(*project(surface, view, x, y, 0)[:2], name, MUTED, ha="center")
+    floor = project(surface, view, rim(surface), 0)
+    pen.path(floor, CONTOUR, lw=1, clip_on=False)
+    for name, edge in (("x", floor[:2]), ("y", floor[3:])):
+        across, up = 1.2 * edge.mean(axis=0) - 0.2 * floor[:4].mean(axis=0)  # just outside it
+        pen.text(across, up, name, MUTED, ha="center")
 
     x, y, z = _mesh(surface)
     height = lift(surface, z)
-    points = np.array([*project(surface, view, x, y, height), height])
+    points = np.array([*_seen(surface, view, x, y, height), height])
     corners = np.array(
         [points[:, :-1, :-1], points[:, :-1, 1:], points[:, 1:, 1:], points[:, 1:, :-1]]
     )

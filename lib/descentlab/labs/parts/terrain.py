@@ -1,6 +1,6 @@
 """Draw a surface from above, the paths on it, and their losses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from math import ceil, floor, log10
 from typing import Any
@@ -46,7 +46,7 @@ def paint_rings(pen: Pen, trace: Any, heights: Array) -> None:
 def paint_contours(pen: Pen, surface: Surface) -> None:
     paint_rings(pen, *tracer(surface))
     if surface.minima:
-        pen.dots(*np.transpose(surface.minima), marker="+", size=11, mec=INK, mew=1.3)
+        pen.points(surface.minima, marker="+", size=11, mec=INK, mew=1.3)
 
 
 def draw_ground(panel: Panel, surface: Surface, title: str = "", axes: str = "xy") -> None:
@@ -55,12 +55,15 @@ def draw_ground(panel: Panel, surface: Surface, title: str = "", axes: str = "xy
     panel.backdrop(paint_contours, surface)
 
 
-def draw_start(
-    panel: Panel, start: tuple[float, float], to: Callable[[float, float], Any] | None = None
-) -> None:
-    """The ring that sets `start` when it is dragged."""
-    panel.dots(*start, size=13, mfc="white", mec=INK, mew=2)
-    panel.drag("The start", start, to or (lambda x, y: {"start": rounded(x, y)}))
+def draw_start(panel: Panel, surface: Surface, start: tuple[float, float]) -> None:
+    """The ring that sets `start` when it is dragged. It stays where the surface is defined."""
+
+    @np.errstate(all="ignore")
+    def moved(x: float, y: float) -> dict[str, Any]:
+        return {"start": rounded(x, y)} if np.isfinite(surface.value(rounded(x, y))) else {}
+
+    panel.points(start, size=13, mfc="white", mec=INK, mew=2)
+    panel.drag("The start", start, moved)
 
 
 def rounded(x: float, y: float) -> tuple[float, float]:
@@ -76,14 +79,14 @@ def visible(surface: Surface, path: Array) -> Array:
 def draw_path(pen: Pen, path: Array, look: Look, **style: Any) -> None:
     """A dot at each step, while they can be told apart."""
     dots = {"marker": "o", "ms": 3.6, "mew": 0} if len(path) <= 301 else {}
-    pen.line(*path.T, look.color, **{"lw": 1.5, **dots, **style})
+    pen.path(path, look.color, **{"lw": 1.5, **dots, **style})
 
 
 def draw_paths(pen: Pen, surface: Surface, paths: Sequence[tuple[Array, Look]]) -> None:
     for path, look in paths:
         draw_path(pen, visible(surface, path), look)
     for path, look in paths:  # last, so that no line hides one
-        pen.dots(*path[-1], look.color, 10, marker=look.marker)
+        pen.points(path[-1], look.color, 10, marker=look.marker)
 
 
 @lru_cache(16)
@@ -116,7 +119,7 @@ def draw_losses(
     panel.end_labels(labels)
 
 
-def number(value: float, digits: int = 3) -> str:
+def number(value: Any, digits: int = 3) -> str:
     """A number as the course writes it."""
     text = f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
     return text.replace("-", "−")

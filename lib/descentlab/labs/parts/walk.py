@@ -1,6 +1,6 @@
 """What the labs that walk on a surface have in common."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -36,11 +36,13 @@ class PathsLab(Lab):
     def runs(self, s: Settings) -> Runs:
         raise NotImplementedError
 
-    def draw(self, s: Settings, ground: Panel, curves: Panel) -> None:
+    def draw_race(self, s: Settings, ground: Panel, curves: Panel) -> None:
         runs = self.runs(s)
         if self.timeline:
             runs = [(run.until(self.step), look) for run, look in runs]
         self.draw_runs(s, ground, curves, runs[0][0].surface, runs)
+
+    draw: Callable[..., None] = draw_race
 
     def draw_runs(
         self, s: Settings, ground: Panel, curves: Panel, land: Surface, runs: Runs
@@ -54,7 +56,7 @@ class PathsLab(Lab):
         draw_ground(ground, land)
         draw_paths(ground, land, [(run.path, look) for run, look in runs])
         if "start" in self.control:
-            draw_start(ground, s.start)
+            draw_start(ground, land, s.start)
 
     def note_outcome(self, run: Run, look: Look) -> None:
         loss = "≈ 0" if 0 < abs(run.losses[-1]) < 1e-25 else f"= {number(run.losses[-1])}"

@@ -1,0 +1,55 @@
+"""Each lesson's exercises are wired to their checks, and its task can be done."""
+
+import re
+
+import nbformat
+import numpy as np
+import pytest
+
+import descentlab as dl
+from descentlab import labs
+from descentlab.classroom.lessons import find, lessons
+from descentlab.exercises.catalogue import find as find_exercise
+
+# lesson, what the student changes, to what, and what the cell then prints
+TASKS = [
+    ("01", "[-1, -2, -3]", "np.log(wanted)", "[0.7 0.2 0.1] wanted"),
+    ("03", "lr=0.0098, beta=0)", "lr=0.016, beta=0.68)", "Target reached"),
+    ("04", "lr=0.1, decay=False", "lr=0.05, decay=True", "Target reached"),
+    ("06", "dl.RMSProp(lr=0.1), start", "dl.RMSProp(lr=0.005), start", "Target reached"),
+    ("07", "steps=100)  # change", "steps=1000)  # change", "f < 1 at step 4"),
+    ("09", "dl.Adam(lr=0.0003)", "dl.Adam(lr=0.005)", "Test accuracy"),
+    ("11", "alpha=0.99, eps=1e-8", "alpha=0.9, eps=2e-4", "Target reached"),
+]
+
+
+def code_cells(path):
+    return [c.source for c in nbformat.read(path, as_version=4).cells if c.cell_type == "code"]
+
+
+@pytest.mark.parametrize(("lesson", "given", "solved", "success"), TASKS)
+def test_a_task_fails_as_given_and_can_be_solved(lesson, given, solved, success, capsys):
+    (cell,) = (source for source in code_cells(find(lesson)) if given in source)
+    names = {"dl": dl, "labs": labs, "np": np, "bowl": dl.surface("bowl"), "data": dl.load("mnist")}
+    exec(cell, names)
+    assert success not in capsys.readouterr().out
+    exec(cell.replace(given, solved), names)
+    assert success in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("path", lessons()[1:], ids=lambda path: path.stem)
+def test_each_stub_passes_once_it_is_filled_in(path):
+    stubs = [source for source in code_cells(path) if "dl.check(" in source]
+    assert stubs
+    for stub in stubs:
+        thing, name = re.search(r'dl\.check\((\w+), "(.+)"\)', stub).groups()
+        assert f'dl.hint("{name}")' in code_cells(path)
+        names = {"dl": dl, "__name__": __name__, "solution": find_exercise(name).solution}
+        exec(f"from dataclasses import dataclass\n{stub}", names)
+        assert dl.check(names[thing], name).status == "unwritten"
+        arguments = re.search(r"def \w+\((.*)\):", stub)[1]
+        body = f"return solution({arguments})"
+        if arguments.startswith("self"):
+            body = "return solution(**self.settings).step(theta, g, state, t)"
+        exec(stub.replace("...", body), names)
+        assert dl.check(names[thing], name).passed
