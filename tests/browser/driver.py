@@ -2,25 +2,33 @@
 
 import uuid
 
-import nbformat
 import numpy as np
 from matplotlib.colors import to_rgb
 from playwright.sync_api import expect
 
 import descentlab as dl
 from descentlab import labs
+from peer_notebooks import write_notebook
+from slider_probe import IDLE, KERNEL
 
 IMPORTS = "import descentlab as dl\nfrom descentlab import labs"
-IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-# The kernel answers in order, so after this round trip all earlier input has been drawn.
-ROUND_TRIP = """async () => {
-  const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-  for (let trip = 0; trip < 3; trip++) await kernel.requestExecute({code: "", silent: true}).done;
-}"""
+# The kernel answers in order, so after a few round trips all earlier input has been drawn.
+ROUND_TRIP = f"""async () => {{
+  for (const trip of [1, 2, 3]) await {KERNEL}.requestExecute({{code: "", silent: true}}).done;
+  await new Promise(done => setTimeout(done, 130));  // the notes may trail the picture
+}}"""
+EVALUATE = f"""async x => {{
+  const reply = await {KERNEL}.requestExecute({{code: "", user_expressions: {{x}}}}).done;
+  const {{data, evalue}} = reply.content.user_expressions.x;
+  return data?.["text/plain"] ?? evalue;
+}}"""
 FINGERPRINT = """lab => [...lab.querySelectorAll("canvas")].map(canvas => {
   const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   let hash = 0, ink = 0;
-  for (const pixel of new Int32Array(data.buffer)) { hash = (hash * 31 + pixel) | 0; ink += pixel !== 0; }
+  for (const pixel of new Int32Array(data.buffer)) {
+    hash = (hash * 31 + pixel) | 0;
+    ink += pixel !== 0;
+  }
   return [hash, ink];
 })"""
 PIXEL = """(canvas, [x, y]) => [...canvas.getContext("2d").getImageData(
@@ -36,11 +44,7 @@ class Tab:
 
     def write(self, *cells):
         name = f"{uuid.uuid4().hex}.ipynb"
-        kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        cells = [nbformat.v4.new_code_cell(source) for source in (IMPORTS, *cells)]
-        nbformat.write(
-            nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), self.root / name
-        )
+        write_notebook(self.root / name, IMPORTS, *cells)
         return name
 
     def open(self, name):
@@ -68,14 +72,7 @@ class Tab:
         )
 
     def python(self, expression):
-        return self.page.evaluate(
-            """async x => {
-              const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
-              const {content} = await kernel.requestExecute({code: "", silent: true, user_expressions: {x}}).done;
-              return content.user_expressions.x.data?.["text/plain"] ?? content.user_expressions.x.evalue;
-            }""",
-            expression,
-        )
+        return self.page.evaluate(EVALUATE, expression)
 
     def problems(self):
         return self.page.locator(

@@ -32,7 +32,8 @@ def test_every_slider_changes_its_picture(tab, path):
                 handle.press(key)
                 pictures.append(lab.picture())
                 assert not tab.problems(), (name, label, key)
-                assert all(ink > 50 for _, ink in pictures[-1]), (name, label, key)
+                _, (_, moving_ink) = pictures[-1]
+                assert moving_ink > 50, (name, label, key)
             assert any(picture != opening for picture in pictures), (name, label)
             lab.press("Reset")
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from browser.driver import IDLE
 
 WIDGETS = "len(__import__('ipywidgets').widgets.widget._instances)"
-LABS_ALIVE = "(gc := __import__('gc'), gc.collect(), sum(type(o) is labs.Race for o in gc.get_objects()))[-1]"
+LABS_ALIVE = "gc.collect() * 0 + sum(type(thing) is labs.Race for thing in gc.get_objects())"
 SULKY = """from dataclasses import dataclass
 @dataclass(frozen=True)
 class Sulky(dl.Optimizer):
@@ -19,7 +19,7 @@ labs.Race(Sulky)"""
 
 
 def test_running_a_cell_fifty_times_leaves_one_lab(tab):
-    tab.run("labs.predict('momentum-path', labs.Race())")
+    tab.run("import gc\nlabs.predict('momentum-path', labs.Race())")
     before = tab.python(WIDGETS)
     for _ in range(50):
         tab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 1")

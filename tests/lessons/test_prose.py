@@ -26,7 +26,7 @@ def numbers(text):
 
 
 def unbacked(prose, evidence):
-    """The numbers in `prose` that are no rounding of any in `evidence`. 0, 1 and 2 are formulas'."""
+    """The numbers in `prose`, besides 0, 1 and 2, that are no rounding of any in `evidence`."""
     for pattern in NOT_FIGURES:
         prose = re.sub(pattern, " ", prose, flags=re.DOTALL)
     known = numbers(evidence)

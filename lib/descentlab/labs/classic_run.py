@@ -40,13 +40,9 @@ class ClassicRun(Lab):
         draw_curve(loss, accuracy, [epochs, *curves[:2]], BLUE, lw=1.2)
         draw_curve(loss, accuracy, [epochs, *curves[2:]], BLUE, marker="o", ms=7, markevery=20)
         draw_key(loss, BLUE)
-        now = [curve[-1] for curve in curves]
-        self.note(
-            f"Epoch {epoch}",
-            "Training loss {:.3f}, accuracy {:.1%}. Validation loss {:.3f}, accuracy {:.1%}.".format(
-                *now
-            ),
-        )
+        now = "loss {:.3f}, accuracy {:.1%}".format
+        last = [curve[-1] for curve in curves]
+        self.note(f"Epoch {epoch}", f"Training {now(*last[:2])}. Validation {now(*last[2:])}.")
         self.note(
             f"SGD, η = {self.classic.best_rate:g}, batches of {about['batch_size']}, "
             f"{about['examples'][0]:,} training digits.",

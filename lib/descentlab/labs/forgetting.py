@@ -53,8 +53,8 @@ class Forgetting(Lab):
             chase.line(steps, theta, look.color, marker=look.marker, markevery=50, mew=0)
             rates.line(steps[1:], rate, look.color)
             labels.append((STEPS, rate[-1], look.label, look.color))
-            lag = abs(theta - minimum)[-100:].mean()
-            words = f"Over the last 100 steps it is {number(round(lag, 3), 2)} from the minimum, on average."
+            lag = number(round(abs(theta - minimum)[-100:].mean(), 3), 2)
+            words = f"Over the last 100 steps it is {lag} from the minimum, on average."
             self.note(tag(look), words, color=look.color)
         rates.end_labels(labels)
         self.note("Dashed: where the minimum is.", color=MUTED)

@@ -110,13 +110,15 @@ class LossPlane(LearningLab):
         self.note(
             f"Step {steps[-1]:.0f}",
             f"The loss is {number(losses[-1])}; at the path’s shadow on the plane it is "
-            f"{number(self.shadow_losses[len(path) - 1])}. Both are over up to {EXAMPLES:,} training examples.",
+            f"{number(self.shadow_losses[len(path) - 1])}. "
+            f"Both are over up to {EXAMPLES:,} training examples.",
             color=look.color,
         )
         weights = self.history.network.weight_count
         self.note(
             "The plane",
-            f"has 2 of the {weights:,} directions, and holds {self.plane.captured:.0%} of the path’s variance.",
+            f"has 2 of the {weights:,} directions, "
+            f"and holds {self.plane.captured:.0%} of the path’s variance.",
         )
 
     def _paint(self, pen: Pen, plane: Plane | None) -> None:

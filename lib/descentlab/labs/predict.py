@@ -45,7 +45,8 @@ def _html(question: dict[str, Any]) -> str:
     answers = [(choice, "Yes.", why) for choice, why in question["right"].items()]
     answers += [(choice, "No.", why) for choice, why in question["wrong"].items()]
     choices = "".join(
-        f"<details><summary>{escape(choice)}</summary><p><b>{verdict}</b> {escape(why)}</p></details>"
+        f"<details><summary>{escape(choice)}</summary>"
+        f"<p><b>{verdict}</b> {escape(why)}</p></details>"
         for choice, verdict, why in sorted(answers)  # so that the right one has no usual place
     )
     return (

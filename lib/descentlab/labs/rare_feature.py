@@ -56,7 +56,8 @@ class RareFeature(Lab):
             self.note(
                 tag(look._replace(label=title)),
                 f"w₂ = {number(run.thetas[-1, RARE])}",
-                f"Final rates: {number(rate[-1, RARE], 2)} for w₂, {number(rate[-1, 0], 2)} for w₁.",
+                f"Final rates: {number(rate[-1, RARE], 2)} for w₂, "
+                f"{number(rate[-1, 0], 2)} for w₁.",
                 color=look.color,
             )
         rates.end_labels(rate_labels)

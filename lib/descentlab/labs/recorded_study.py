@@ -78,8 +78,8 @@ class RecordedStudy(Lab):
         accuracy.end_labels(labels)
         self.note(
             f"Recorded: {about['examples'][0]:,} training examples, network "
-            f"{'-'.join(map(str, about['network']))}. Lines are means of {len(about['seeds'])} seeds; "
-            "bands run from the lowest to the highest.",
+            f"{'-'.join(map(str, about['network']))}. Lines are means of "
+            f"{len(about['seeds'])} seeds; bands run from the lowest to the highest.",
             color=MUTED,
         )
 

@@ -126,4 +126,5 @@ def _tell_apart(curves: list[Curve]) -> None:
 
 
 def _said(key: str, value: Any) -> str:
-    return f"{SYMBOLS.get(key, key.removesuffix('_size'))} {number(value, 4) if isinstance(value, float) else value}"
+    shown = number(value, 4) if isinstance(value, float) else value
+    return f"{SYMBOLS.get(key, key.removesuffix('_size'))} {shown}"

@@ -10,6 +10,7 @@ import ipywidgets as W
 import traitlets
 
 from . import export
+from .controls import Slider, Timeline
 from .errors import explain
 from .kit import Kit
 from .upload import Upload
@@ -45,15 +46,13 @@ class Board:
         for name in lab.shown:
             lab.control[name].build(self.kit, partial(self._moved, name))
         self.controls = {n: lab.control[n] for n in lab.shown if lab.control[n].widget}
+        for name, control in self.controls.items():
+            if isinstance(control, Slider | Timeline):
+                control.widget.add_class(f"dl-setting-{name}")  # for the canvas to find it by
         self.follow(list(self.controls))
-        sliders = [
-            [name, control.widget.model_id, control.fast_trait]
-            for name, control in self.controls.items()
-            if control.fast_trait
-        ]
         setup = {"size": lab.scene.size, "title": lab.title, "lines": lab.note_lines}
         uploads = [c.guard() for c in self.controls.values() if isinstance(c, Upload)]
-        setup |= {"sliders": sliders, "uploads": uploads, "formats": export.formats(lab)}
+        setup |= {"uploads": uploads, "formats": export.formats(lab)}
         self.canvas = self.kit.make(Canvas, setup=setup)
         self.canvas.on_msg(lambda _widget, request, _buffers: self._answer(request))
         self.root = self._arrange()
@@ -138,7 +137,7 @@ class Board:
         if request.get("everything"):
             self.send(everything=True)
         if positions := request.get("sliders"):
-            self._apply({n: self.controls[n].read_fast(at) for n, at in positions.items()})
+            self._apply({n: self.controls[n].at_position(at) for n, at in positions.items()})
         if pointer := request.get("pointer"):
             self.lab.apply(self.lab.scene.dragged(*pointer))
         if kind := request.get("save"):

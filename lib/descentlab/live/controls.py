@@ -15,8 +15,6 @@ Report = Callable[[Any], None]
 class Control:
     """One setting. It needs no widget until a lab is shown."""
 
-    fast_trait = ""  # a slider's position, which the canvas forwards without waiting
-
     def __init__(self, label: str, value: Any) -> None:
         self.label, self.value = label, value
         self.widget: Any = None
@@ -38,7 +36,8 @@ class Control:
         """The setting that the widget's value stands for."""
         return shown
 
-    def read_fast(self, position: int) -> Any:
+    def at_position(self, position: int) -> Any:
+        """The setting for a slider's position, which the canvas reports during a drag."""
         return self.read(position)
 
     def show(self, value: Any) -> None:
@@ -63,8 +62,6 @@ class Point(Hidden):
 class Slider(Control):
     """A slider over a list of numbers. Python may also set any number between its ends."""
 
-    fast_trait = "index"
-
     def __init__(self, label: str, value: float, stops: Iterable[float], unit: str = "") -> None:
         super().__init__(label, value)
         self.stops, self.unit = sorted({*stops, value}), unit
@@ -83,9 +80,14 @@ class Slider(Control):
         return min(self.stops, key=lambda stop: abs(stop - value))
 
     def make(self, kit: Kit) -> Any:
-        return kit.make(W.SelectionSlider, description=self.label, options=self._options())
+        return kit.make(
+            W.SelectionSlider,
+            description=self.label,
+            options=self._options(),
+            continuous_update=False,
+        )
 
-    def read_fast(self, position: int) -> float:
+    def at_position(self, position: int) -> float:
         return self.widget.options[min(position, len(self.widget.options) - 1)][1]
 
     def show(self, value: float) -> None:
@@ -102,8 +104,6 @@ class Slider(Control):
 class Timeline(Control):
     """The step on show, with a play button. None is the last step, however many there are."""
 
-    fast_trait = "value"
-
     def __init__(self, label: str = "step", value: int | None = None) -> None:
         super().__init__(label, value)
         self.last = 1
@@ -114,7 +114,7 @@ class Timeline(Control):
         return value if value is None else int(value)
 
     def make(self, kit: Kit) -> Any:
-        return kit.make(W.IntSlider, description=self.label, max=self.last)
+        return kit.make(W.IntSlider, description=self.label, max=self.last, continuous_update=False)
 
     def end_at(self, last: int) -> None:
         self.outdated, self.last = self.outdated or last != self.last, last

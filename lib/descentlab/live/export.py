@@ -66,7 +66,8 @@ def picture(scene: Scene, kind: str, dpi: int, lines: int = 0) -> bytes:
                 "ignore", "Glyph .* missing"
             )  # a class name may be in any script
             box = Bbox([[0, -(LINE * lines + 4) / 72], [width / 72, height / 72]])
-            figure.savefig(file, format=kind, dpi=dpi, bbox_inches=box, facecolor="white")
+            quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+            figure.savefig(file, format=kind, dpi=dpi, bbox_inches=box, facecolor="white", **quick)
     finally:
         for text in texts:
             text.remove()

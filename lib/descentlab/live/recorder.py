@@ -4,12 +4,15 @@ Rasterising a figure takes tens of milliseconds. Listing its lines takes about o
 is sharp at any size.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
 
@@ -31,14 +34,47 @@ class Recorder(RendererBase):
         self.size = width, height
         self.marks: list[dict[str, Any]] = []
         self.buffer = bytearray()
+        self._offsets: dict[bytes, int] = {}
+        self._styles: WeakKeyDictionary[Artist, Any] = WeakKeyDictionary()
 
     def record(self, artist: Artist) -> list[dict[str, Any]]:
         self.marks = []
         artist.draw(self)
         return self.marks
 
+    def record_each(self, artists: Iterable[Artist]) -> list[dict[str, Any]]:
+        """For artists whose style never changes: a line seen before needs only its new points."""
+        marks = []
+        for artist in artists:
+            if not isinstance(artist, Line2D) or artist.get_markevery():
+                marks += self.record(artist)
+                continue
+            xy = np.array(artist.get_data(), float).T
+            if not len(xy):
+                continue
+            if artist not in self._styles:
+                self._styles[artist] = self._style_of(artist)
+            points = self._points(artist.get_transform().transform(xy))
+            for mark, stamp in self._styles[artist]:
+                shape = {key: self._store(array) for key, array in stamp.items()}
+                marks.append({**mark, **shape, "at" if stamp else "xy": points})
+        return marks
+
+    def _style_of(self, line: Line2D) -> list[tuple[dict[str, Any], dict[str, Array]]]:
+        """Let Matplotlib draw the line once. Keep each mark, and the outline of its marker."""
+        sketch, style = Recorder(*self.size), []
+        for mark in sketch.record(line):
+            kinds = {"xy": np.float32, "codes": np.uint8} if mark["kind"] == "stamps" else {}
+            stamp = {
+                key: np.frombuffer(sketch.buffer, kind, mark[key][1], mark[key][0])
+                for key, kind in kinds.items()
+                if mark[key]
+            }
+            style.append((mark, stamp))
+        return style
+
     def take_buffer(self) -> bytearray:
-        buffer, self.buffer = self.buffer, bytearray()
+        buffer, self.buffer, self._offsets = self.buffer, bytearray(), {}
         return buffer
 
     def draw_path(self, gc: Any, path: Path, transform: Transform, rgbFace: Any = None) -> None:
@@ -136,7 +172,7 @@ class Recorder(RendererBase):
         if (dash := gc.get_dashes()[1]) is not None:
             mark["dash"] = list(map(float, dash))
         if (clip := gc.get_clip_rectangle()) is not None:
-            mark["clip"] = clip.get_points().ravel().tolist()
+            mark["clip"] = [round(edge) for edge in clip.get_points().ravel().tolist()]
         self.marks.append(mark)
 
     def _outline(self, path: Path, transform: Transform) -> dict[str, Any]:
@@ -149,6 +185,8 @@ class Recorder(RendererBase):
         return self._store(xy.astype(np.float32))
 
     def _store(self, array: Array) -> list[int]:
-        offset = len(self.buffer)
-        self.buffer += array.tobytes() + bytes(-array.nbytes % 4)  # floats must start at 4n
-        return [offset, array.size]
+        content = array.tobytes()
+        if content not in self._offsets:  # a line and its markers share their points
+            self._offsets[content] = len(self.buffer)
+            self.buffer += content + bytes(-len(content) % 4)  # floats must start at 4n
+        return [self._offsets[content], array.size]

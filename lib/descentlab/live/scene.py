@@ -42,7 +42,7 @@ class Scene:
                 if everything or name in panel.changed:
                     still[f"{index} {name}"] = record(artist)
             panel.changed.clear()
-            moving += record(panel)
+            moving += self._recorder.record_each(artist for _, artist in panel.marks)
             if handle := panel.handle:
                 at = panel.ax.transData.transform(handle.at).clip(-1e6, 1e6).tolist()
                 box = panel.ax.bbox.get_points().ravel().tolist()

@@ -51,6 +51,6 @@ class Upload(Control):
         return (
             self._upload.model_id,
             MOST_MEGABYTES * 10**6,
-            f"An upload may be at most {MOST_MEGABYTES} MB. For a larger file, type its path in the "
-            "box, or drag the file into JupyterLab's file browser and type its name.",
+            f"An upload may be at most {MOST_MEGABYTES} MB. For a larger file, type its path in "
+            "the box, or drag the file into JupyterLab's file browser and type its name.",
         )

@@ -69,7 +69,8 @@ class Curve:
         advice = "Lower η." if max(history.batch_loss) > 2 * history.batch_loss[0] else "Raise η."
         return (
             f"Epoch {len(history.train_loss)}: training loss {history.train_loss[-1]:.3f}, "
-            f"validation loss {history.validation_loss[-1]:.3f}, validation accuracy {accuracy:.1%}."
+            f"validation loss {history.validation_loss[-1]:.3f}, "
+            f"validation accuracy {accuracy:.1%}."
             + (f" No better than guessing. {advice}" if guessing else "")
         )
 

@@ -34,9 +34,11 @@ def operations(x: Array, label: int) -> list[Operation]:
     z, a, out = x @ w1 + b1, activations[1][0], activations[2][0]
     p, loss, da = softmax(out), cross_entropy(out, label), dout @ w2.T
     told = [
-        ("a", a, "a = ReLU(z)", f"ReLU{pair(z)} = {pair(a)}", "A negative z switches its unit off."),
+        ("a", a, "a = ReLU(z)", f"ReLU{pair(z)} = {pair(a)}",
+         "A negative z switches its unit off."),
         ("p", p, "p = softmax(outputs)", f"softmax{pair(out)} = {pair(p)}", "Now they sum to 1."),
-        ("loss", np.array(loss), "loss = −log p(right class)", f"−log {number(p[label])} = {number(loss)}",
+        ("loss", np.array(loss), "loss = −log p(right class)",
+         f"−log {number(p[label])} = {number(loss)}",
          "The forward pass is done. It kept x and a: the backward pass needs them."),
         ("∂out", dout, "∂outputs = p − y", f"{pair(p)} − {pair(one_hot(label, 2))} = {pair(dout)}",
          "Softmax and the log undo each other's slopes. This is ∂b₂ as well."),

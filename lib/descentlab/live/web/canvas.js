@@ -8,6 +8,21 @@ const PAGE = `
   <div class="dl-notes"></div>
   <details class="dl-drawer"><summary>Python and export</summary><code></code><span></span></details>`;
 const HEARTBEAT_MS = 500;
+const TEXT_MS = 120; // laying out text costs more than painting, and nobody reads faster
+
+// Act at once, then at most once in so long, always ending on the newest value.
+function throttled(act, ms) {
+  let waiting = null, timer = null;
+  function turn() {
+    timer = waiting && setTimeout(turn, ms);
+    if (waiting) act(waiting);
+    waiting = null;
+  }
+  return (value) => {
+    waiting = value;
+    if (!timer) turn();
+  };
+}
 
 // Text only ever goes in as text, and only where it changed.
 function showNotes(el, notes) {
@@ -40,7 +55,7 @@ function nameSliders(lab) {
 }
 
 function render({ model, el, host, signal }) {
-  const { size, title, lines, sliders, uploads, formats } = model.get("setup");
+  const { size, title, lines, uploads, formats } = model.get("setup");
   el.classList.add("dl-canvas");
   el.innerHTML = PAGE;
   el.style.setProperty("--dl-aspect", size[0] / size[1]);
@@ -51,7 +66,7 @@ function render({ model, el, host, signal }) {
   const [back, front] = el.querySelectorAll("canvas");
   const { ask, answered, isMine } = requests(model, signal);
   const still = {}, handles = [];
-  let moving = [], heartbeatAt = 0, naming;
+  let moving = [], heartbeatAt = 0;
 
   for (const format of formats) {
     const button = find(".dl-drawer span").appendChild(document.createElement("button"));
@@ -68,13 +83,17 @@ function render({ model, el, host, signal }) {
     if (Object.keys(frame.still).length) paint(back, size, Object.values(still));
     paint(front, size, (moving = [{ marks: frame.moving, data }]));
     frame.handles.forEach((handle, i) => (handles[i] ??= makeHandle(stage, size, ask))(handle));
-    showNotes(find(".dl-notes"), frame.notes);
-    front.ariaLabel = [title, ...frame.notes.map(([cells]) => cells.join(", "))].join(". ");
-    find("code").textContent = frame.code;
-    el.dataset.working = frame.working;
-    clearTimeout(naming);
-    naming = setTimeout(() => nameSliders(lab()), 150);
+    showText(frame);
+    el.dispatchEvent(new CustomEvent("dl-frame", { detail: frame })); // for timing from outside
   }
+
+  const showText = throttled(({ notes, code, working }) => {
+    showNotes(find(".dl-notes"), notes);
+    front.ariaLabel = [title, ...notes.map(([cells]) => cells.join(", "))].join(". ");
+    find("code").textContent = code;
+    if (el.dataset.working !== String(working)) el.dataset.working = working;
+    nameSliders(lab());
+  }, TEXT_MS);
 
   model.on("msg:custom", (message, [view] = []) => {
     const data = view?.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
@@ -102,7 +121,7 @@ function render({ model, el, host, signal }) {
   resizing.observe(el);
   signal.addEventListener("abort", () => resizing.disconnect());
 
-  forwardSliders(host, sliders, lab, ask);
+  forwardSliders(lab, ask, signal);
   guardUploads(host, uploads, complain);
   ask({ everything: true });
 }

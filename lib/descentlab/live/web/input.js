@@ -4,6 +4,17 @@ const IN_FLIGHT = 3; // enough to hide the round trip
 const BACKLOG_MS = 70; // a slower lab gets fewer requests in flight
 const LOST_MS = 3000;
 
+// Jupyter swaps the tab's icon whenever the kernel is busy. In a drag that is a flicker, and
+// reloading the icon costs a third of the frames. It finds the icon by this class.
+let iconTimer;
+function holdTabIcon() {
+  const icon = document.querySelector("link.idle[rel=icon]");
+  if (!icon) return;
+  icon.classList.remove("favicon");
+  clearTimeout(iconTimer);
+  iconTimer = setTimeout(() => icon.classList.add("favicon"), 300);
+}
+
 // A stock slider waits for the kernel's idle message before it sends again, and the server holds
 // that back for about 40 ms. This queue keeps a few requests in flight, newest value first.
 function requests(model, signal) {
@@ -19,6 +30,7 @@ function requests(model, signal) {
     }
     const id = Math.floor(Math.random() * 2 ** 48); // other views hear the answer too
     sent.set(id, performance.now());
+    holdTabIcon();
     model.send({ ...waiting, id });
     waiting = null;
   }
@@ -37,14 +49,21 @@ function requests(model, signal) {
   };
 }
 
-async function forwardSliders(host, sliders, lab, ask) {
-  for (const [name, id, trait] of sliders) {
-    const slider = await host.getModel(`anywidget:${id}`);
-    slider.on(`change:${trait}`, (_, position, how) => {
-      // Only a hand on this view's slider counts. What Python set, Python already knows.
-      if (lab()?.contains(how?.updated_view?.el ?? null)) ask({ sliders: { [name]: position } });
+// While a slider is held, only these requests go out. The slider itself reports on release.
+function forwardSliders(lab, ask, signal) {
+  function listen({ target }) {
+    const slider = target.closest?.("[class*='dl-setting-']");
+    if (!slider || !lab()?.contains(slider)) return;
+    const name = slider.className.match(/dl-setting-(\S+)/)[1];
+    const rail = slider.querySelector(".noUi-target").noUiSlider;
+    let last = null;
+    rail.off(".lab");
+    rail.on("slide.lab", ([position]) => {
+      if (position !== last) ask({ sliders: { [name]: (last = position) } });
     });
   }
+  for (const type of ["pointerdown", "mousedown", "touchstart", "keydown"])
+    document.addEventListener(type, listen, { capture: true, passive: true, signal });
 }
 
 // The server drops the whole connection over a message that is too large: stop it here.

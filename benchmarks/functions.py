@@ -1,0 +1,101 @@
+"""Each public function at a usual size and at ten times that size."""
+
+import timeit
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import descentlab as dl
+
+RNG = np.random.default_rng(0)
+Job = Callable[[], Any]
+
+
+def outputs(rows: int) -> Any:
+    return RNG.normal(size=(rows, 10))
+
+
+def on_outputs(function: Callable[..., Any]) -> Callable[[int], Job]:
+    return lambda rows: partial(function, outputs(rows))
+
+
+def descend(what: str) -> Callable[[int], Job]:
+    land = dl.surface(what)
+    return lambda steps: lambda: dl.descend(land, dl.Adam(0.01), steps=steps).outcome
+
+
+def convergence_map(cells: int) -> Job:
+    lr, beta = np.geomspace(1e-3, 1, 128), np.linspace(0, 0.99, cells // 128)
+    return partial(dl.convergence_map, dl.surface("beale"), dl.Adam(), lr=lr, beta1=beta)
+
+
+def train(name: str, *sizes: int) -> Callable[[int], Job]:
+    def job(rows: int) -> Job:
+        data = dl.load(name)
+        chosen = RNG.integers(len(data.train.y), size=rows)
+        data = replace(data, train=dl.Part(data.train.x[chosen], data.train.y[chosen]))
+        return partial(dl.train, dl.MLP(*sizes), dl.Adam(), data, epochs=1)
+
+    return job
+
+
+def read_table(rows: int) -> Job:
+    lines = (
+        f"{a:.4f};{b:.3f};{'xyz'[i % 3]};{'pq'[int(a > b)]}"
+        for i, (a, b, *_) in enumerate(outputs(rows))
+    )
+    content = "\n".join(["a;b;kind;label", *lines]).replace(".", ",").encode()
+    return partial(dl.read_table, content, label="label")
+
+
+SCALED: list[tuple[str, int, Callable[[int], Job]]] = [
+    *(
+        (f"`{f.__name__}`, rows", 10_000, on_outputs(f))
+        for f in (dl.softmax, dl.log_softmax, dl.logsig)
+    ),
+    *((f"`{f.__name__}`, rows", 10_000, on_outputs(f)) for f in (dl.normalize, dl.relu, dl.decide)),
+    ("`one_hot`, rows", 10_000, lambda n: partial(dl.one_hot, RNG.integers(10, size=n), 10)),
+    (
+        "`cross_entropy`, rows",
+        10_000,
+        lambda n: partial(dl.cross_entropy, outputs(n), np.zeros(n, int)),
+    ),
+    ("`batches`, rows", 50_000, lambda n: partial(dl.batches, n, 32, RNG)),
+    ("`descend` on Beale, steps", 1000, descend("beale")),
+    ("`descend` on a formula, steps", 1000, descend("sin(xy) + x^2 + y^2")),
+    ("`convergence_map`, cells", 128 * 128, convergence_map),
+    ("`train` on MNIST, rows", 10_000, train("mnist", 784, 250, 10)),
+    ("`train` on IMDB, rows", 5000, train("imdb", 10_000, 16, 2)),
+    ("`read_table`, rows", 50_000, read_table),
+]
+FIXED: dict[str, Job] = {
+    "`surface`, by name": lambda: dl.surface("rosenbrock"),
+    "`surface`, from a formula": lambda: dl.surface(f"sin(xy) + {RNG.uniform(1, 2):.4f}x^2 + y^2"),
+    "`like`": lambda: dl.like("keras", "Adam"),
+    "`check`": lambda: dl.check(dl.RMSProp, "adagrad"),
+    "`hint`": lambda: dl.hint("adam")._repr_html_(),
+}
+
+
+def cost(job: Job) -> tuple[float, float]:
+    """Milliseconds, as the best of five warm calls, and the peak of new memory in megabytes."""
+    seconds = min(timeit.repeat(job, number=1, repeat=5))
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return 1000 * seconds, peak / 1e6
+
+
+def report() -> None:
+    print("| Function | Size | ms | MB | Time at 10× | Memory at 10× |\n" + "| --- " * 6 + "|")
+    for title, size, make in SCALED:
+        (ms, mb), (more_ms, more_mb) = cost(make(size)), cost(make(10 * size))
+        growth = f"{more_ms / ms:.1f}× | {more_mb / mb:.1f}×"
+        print(f"| {title} | {size:,} | {ms:.3g} | {mb:.2g} | {growth} |", flush=True)
+    for title, job in FIXED.items():
+        print("| {} | | {:.3g} | {:.2g} | | |".format(title, *cost(job)))

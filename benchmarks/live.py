@@ -1,0 +1,99 @@
+"""Training inside a live lab: how soon a run shows, how fast it goes, and how it shares a hub."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import psutil
+
+import descentlab as dl
+from peer_notebooks import write_notebook
+from slider_probe import opened, run_all
+
+EPOCHS = 30
+LABS = {
+    "Trainer": f"labs.Trainer(epochs={EPOCHS}, show=['lr'])",
+    "Comparison": "labs.Comparison(show=['lr'])",
+    "Boundary": "labs.Boundary(show=['lr'])",
+    "LossPlane": "labs.LossPlane(show=['lr'])",
+    "Learned": "labs.Learned(show=['lr'])",
+}
+# Each frame carries the line of Python for its settings, so a new line marks the new run's first.
+PRESS = """([key, untilDone]) => new Promise(done => {
+  const lab = document.querySelector(".dl-canvas");
+  const before = lab.querySelector("code").textContent, start = performance.now();
+  lab.addEventListener("dl-frame", function seen({detail}) {
+    if (detail.code === before || (untilDone && detail.working)) return;
+    lab.removeEventListener("dl-frame", seen);
+    requestAnimationFrame(() => done(performance.now() - start));
+  });
+  const handle = document.querySelector(".noUi-handle");
+  handle.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+})"""
+# A kernel's training is its lab's worker, taking slices: do that, in a process of its own.
+KERNEL = """
+import sys, time
+from descentlab import labs
+lab = labs.Trainer(epochs=200)
+print(flush=True)
+sys.stdin.readline()
+end = time.perf_counter() + 6
+while time.perf_counter() < end:
+    lab.worker.advance(1 / 15)
+    lab.refresh()
+    lab.scene.record()
+print(len(lab.history.batch_loss))
+"""
+
+
+def steps_at_once(kernels: int) -> int:
+    pipe: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    running: list[Any] = [
+        subprocess.Popen([sys.executable, "-c", KERNEL], **pipe) for _ in range(kernels)
+    ]
+    for kernel in running:
+        kernel.stdout.readline()
+    for kernel in running:
+        kernel.stdin.close()
+    return sum(int(kernel.stdout.read()) + kernel.wait() for kernel in running)
+
+
+def bare_seconds() -> float:
+    data, start = dl.load("mnist"), time.perf_counter()
+    dl.train(dl.MLP(784, 250, 10), dl.Adam(), data, EPOCHS)
+    return time.perf_counter() - start
+
+
+def kernel_seconds() -> float:
+    kernels = (p for p in psutil.Process().children(True) if "ipykernel_launcher" in p.cmdline())
+    return sum(sum(kernel.cpu_times()[:2]) for kernel in kernels)
+
+
+def report(browser: Any, url: str, folder: Path, floor_ms: float, repeats: int) -> None:
+    print("| Measure | Result |\n| --- | --- |")
+    for name, code in LABS.items():
+        write_notebook(folder / f"{name}.ipynb", "from descentlab import labs", code)
+        with opened(browser, url.format(f"{name}.ipynb")) as page:
+            run_all(page)
+            delays = []
+            for turn in range(14):  # every press but the first comes in mid-run
+                delays.append(page.evaluate(PRESS, [("ArrowLeft", "ArrowRight")[turn % 2], False]))
+                page.wait_for_timeout(200 + 7 * turn)
+            print(
+                f"| {name}: first points of a new run ÷ floor | {median(delays) / floor_ms:.1f}× |"
+            )
+            if name != "Trainer":
+                continue
+            shares = []
+            for turn in range(repeats):
+                in_lab = page.evaluate(PRESS, [("ArrowLeft", "ArrowRight")[turn % 2], True]) / 1000
+                shares.append(bare_seconds() / in_lab)
+            print(f"| Speed inside the lab ÷ `dl.train` alone | {median(shares):.0%} |")
+            before = kernel_seconds()
+            page.wait_for_timeout(10_000)
+            print(f"| Processor time in 10 idle seconds | {kernel_seconds() - before:.2f} s |")
+    share = median(steps_at_once(8) / steps_at_once(2) for _ in range(repeats))
+    print(f"| Throughput of 8 training processes ÷ that of 2 | {share:.0%} |")

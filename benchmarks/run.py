@@ -1,0 +1,60 @@
+"""Time everything, with the peers in the same run, and print the tables of docs/performance.md.
+
+Needs `pip install -e .[bench]` and Chromium. Close other programs first.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+import functions
+import live
+import sliders
+import training
+from slider_probe import jupyterlab
+
+PARTS = ("scene", "lessons", "live", "training", "functions")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--frameworks",
+        default=sys.executable,
+        metavar="PYTHON",
+        help="a Python that has torch, jax, optax, keras and scikit-learn",
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if {"scene", "lessons", "live"} & set(options.only):
+            in_a_browser(folder, options.only, options.repeats)
+        if "training" in options.only:
+            print()
+            training.report(options.frameworks, folder, options.repeats)
+    if "functions" in options.only:
+        print()
+        functions.report()
+
+
+def in_a_browser(folder: Path, parts: list[str], repeats: int) -> None:
+    sliders.write_notebooks(folder)
+    with jupyterlab(folder) as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        scene = sliders.report_scene(browser, url, repeats)  # the other parts are ratios to it
+        if "lessons" in parts:
+            print()
+            sliders.report_lessons(browser, url, scene)
+        if "live" in parts:
+            print()
+            live.report(browser, url, folder, scene["floor"]["press_ms"], repeats)
+
+
+if __name__ == "__main__":
+    main()
