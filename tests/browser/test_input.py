@@ -19,7 +19,7 @@ def test_each_slider_and_the_start_of_the_race(tab):
         race.handle(label).press("ArrowLeft")
         assert getattr(race.assert_right_picture().settings, name) != before
 
-    tab.page.mouse.move(*race.place(race.twin(), (-3.6, 0.8)))
+    tab.page.mouse.move(*race.place(race.twin(), (-3.7, 1.1)))
     tab.page.mouse.down()
     tab.page.mouse.move(*race.place(race.twin(), (2, -3)), steps=20)
     tab.page.mouse.up()

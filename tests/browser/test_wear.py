@@ -1,6 +1,7 @@
 """Reruns, reloads, restarts and mistakes."""
 
 import re
+import shutil
 
 import nbformat
 from playwright.sync_api import expect
@@ -16,6 +17,20 @@ class Sulky(dl.Optimizer):
     def step(self, theta, g, state, t):
         return theta - self.lr * g * (1 // (self.lr > 0.001))
 labs.Race(Sulky)"""
+
+
+def assert_reopens_as_pictures(tab, name):
+    tab.command("docmanager:save")
+    assert "widgets" not in nbformat.read(tab.root / name, as_version=4).metadata
+    tab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    tab.open(name)
+    tab.page.wait_for_timeout(2000)  # time for a dead widget to complain
+    expect(tab.page.locator(".jp-Cell:has(.dl-predict) img").first).to_be_visible()
+    expect(tab.page.locator(".dl-predict").first).to_be_visible()
+    assert not re.search(
+        "model not found|Loading widget|Error|No renderer|:has",
+        tab.page.locator(".jp-Notebook").inner_text(),
+    )
 
 
 def test_running_a_cell_fifty_times_leaves_one_lab(tab):
@@ -55,16 +70,7 @@ def test_a_saved_notebook_reopens_as_pictures(tab):
     tab.open(name)
     tab.run_all()
     expect(tab.page.locator(".jp-OutputArea img")).to_be_hidden()
-    tab.command("docmanager:save")
-    assert "widgets" not in nbformat.read(tab.root / name, as_version=4).metadata
-    tab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-    tab.open(name)
-    tab.page.wait_for_timeout(2000)  # time for a dead widget to complain
-    expect(tab.page.locator(".jp-OutputArea img")).to_be_visible()
-    expect(tab.page.locator(".dl-predict")).to_be_visible()
-    assert not re.search(
-        "model not found|Loading widget|Error", tab.page.locator(".jp-Notebook").inner_text()
-    )
+    assert_reopens_as_pictures(tab, name)
 
 
 def test_training_through_pause_other_cells_interrupt_reload_and_restart(tab):
@@ -124,3 +130,13 @@ def test_an_idle_lab_sends_nothing_and_schedules_nothing(tab):
     sent.clear()
     tab.page.wait_for_timeout(1500)
     assert not [data for data in sent if "comm_msg" in str(data)]
+
+
+def test_a_half_run_lesson_reopens_as_pictures(tab):
+    """With some cells not run, Jupyter does not trust the saved file and drops its styles."""
+    name = shutil.copy(tab.root / "01-softmax.ipynb", tab.root / "half.ipynb").name
+    tab.open(name)
+    tab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 4")
+    tab.command("notebook:run-all-above")
+    tab.labs()
+    assert_reopens_as_pictures(tab, name)

@@ -106,6 +106,9 @@ def along_timeline(lab: "Lab") -> Iterator[None]:
 def _gif(lab: "Lab") -> bytes:
     pngs = [picture(lab.scene, "png", 72, lab.note_lines) for _ in lab.frames()]
     images = [Image.open(io.BytesIO(png)).convert("RGB") for png in pngs]
+    # With one palette, what stands still is the same in every frame and is stored only once.
+    palette = images[-1].quantize(method=Image.Quantize.MAXCOVERAGE)
+    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     pace = min(max(4000 // len(images), 80), 1200)
     file = io.BytesIO()
     durations = [pace] * (len(images) - 1) + [2000]

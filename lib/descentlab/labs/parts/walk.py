@@ -21,7 +21,7 @@ BOWL = bowl()
 
 @cache
 def course_surfaces() -> dict[str, Surface]:
-    turned = replace(bowl(rotation=25), name="turned bowl", start=(-3.6, 0.8))
+    turned = replace(bowl(rotation=25), name="turned bowl", start=(-3.7, 1.1))
     return {"turned bowl": turned} | {name: surface(name) for name in LANDSCAPES}
 
 
