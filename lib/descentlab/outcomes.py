@@ -48,7 +48,8 @@ def _diverged(
     if lost_at is not None and not gone and not abs(lost_at).max() > far:
         if np.isnan(lost_at).any():
             return f"Diverged at step {len(points)}: the step is NaN. Look for 0/0 or √ of a minus."
-        return f"Diverged at step {len(points)}: it left the region where f is defined. Lower η."
+        step = len(points)
+        return f"Diverged at step {step}: it left the region where f is defined. Lower η or fix f."
     if not (gone or lost_at is not None or _growing(losses, strides)):
         return ""
 
@@ -118,7 +119,7 @@ def _bouncing(surface: Surface, points: Array, losses: Array, strides: Array) ->
         if share >= 0.99 or peaks != sorted(peaks, reverse=True):
             return "Cycling: it bounces about and gets no lower. Lower η or decay it."
         if losses[-1] < losses[0]:
-            return "Descending slowly: most of each step is a bounce. Lower η or β."
+            return "Descending slowly: most of each step is a bounce. Lower η."
     if len(strides) > 6 and losses[-4:].min() > losses.min():  # RMSProp starts its cycle in bursts
         steps = np.diff(points[-7:])
         if ((steps[1:] / steps[:-1]).real < 0).all():  # each goes back on the last

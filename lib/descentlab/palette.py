@@ -1,5 +1,6 @@
 """Each optimizer keeps one colour and one marker through the whole course."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 INK, MUTED, FAINT, CONTOUR = "#1f2933", "#616e7c", "#dde2e8", "#b4c0cd"
@@ -21,9 +22,16 @@ LOOKS = {
     "Adam": Look("Adam", "#6a3d9a", "P"),
     "AdamW": Look("AdamW", "#2a9fd6", "X"),
 }
+FRAMEWORKS = {
+    "torch": Look("PyTorch", "#e7298a", ">"),
+    "keras": Look("Keras", "#111111", "*"),
+    "optax": Look("Optax", "#00868b", "h"),
+}
 SPARE = (("#111111", "*"), ("#e7298a", ">"), ("#6b8e23", "p"), ("#00868b", "h"))
 
 
-def look(name: str, position: int = 0) -> Look:
-    """The look for an optimizer's name. One that the course lacks takes a spare, by position."""
-    return LOOKS.get(name) or Look(name, *SPARE[position % len(SPARE)])
+def look(name: str, taken: Container[str] = ()) -> Look:
+    """The look for an optimizer's name. One that the course lacks takes a colour not `taken`."""
+    theirs = [known[1:] for known in FRAMEWORKS.values() if name.startswith(known.label)]
+    free = (spare for spare in (*theirs, *SPARE) if spare[0] not in taken)
+    return LOOKS.get(name) or Look(name, *next(free, SPARE[0]))

@@ -13,10 +13,15 @@ from numpy.typing import ArrayLike
 from .arrays import Array, floats, require_positive
 from .schedules import Schedule
 
-State = SimpleNamespace
-
 POSITIVE = ("lr", "eps")
 FRACTIONS = ("beta", "beta1", "beta2", "gamma")
+
+
+class State(SimpleNamespace):
+    """What an optimizer remembers between steps."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f'state has no {name}. List it in your class: memory = ("{name}",)')
 
 
 class Optimizer:

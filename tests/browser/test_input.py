@@ -130,6 +130,17 @@ def test_upload_choose_a_label_and_export(tab, tmp_path):
     with Image.open(download.value.path()) as image:
         assert image.width == 1840
 
+    expect(reader.code).to_contain_text("needs that file")
     reader.root.get_by_label("or a path").fill("orchard.csv")
     reader.root.get_by_label("or a path").press("Enter")
     expect(reader.notes).to_contain_text("240 rows")
+
+
+def test_a_gif_downloads_and_leaves_the_lab_as_it_was(tab):
+    (race,) = tab.run("labs.Race(steps=6)")
+    race.root.get_by_text("Python and export").click()
+    with tab.page.expect_download() as download:
+        race.press("GIF")
+    with Image.open(download.value.path()) as gif:
+        assert gif.n_frames == 7
+    assert race.assert_right_picture().step == 6

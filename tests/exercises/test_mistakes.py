@@ -33,6 +33,11 @@ WRONG = [
     ),
     ("momentum", "memory-not-kept", "state.v = => v =", "lr * state.v => lr * v"),
     ("momentum", "memory-not-used", "lr * state.v => lr * g"),
+    ("descent", "unknown-name", "self.lr => lr"),
+    ("adagrad", "unknown-name", "return theta => return w"),
+    ("momentum", "memory-on-self", "* state.v + => * self.v +"),
+    ("rmsprop", "memory-added-twice", "state.s = => state.s +="),
+    ("adam", "times-for-power", "**t => *t"),
     ("momentum", "memory-not-declared", "('v',) => ()"),
     (
         "momentum",

@@ -111,3 +111,15 @@ def test_the_reader_offers_the_columns_even_when_the_label_is_wrong(tmp_path):
     assert lab.error and [value for _, value in lab.widget("label").options] == ["", "a", "kind"]
     lab.widget("label").value = "kind"
     assert lab.data.classes == ("x", "y")
+
+
+@pytest.mark.parametrize("name", ["RMSprop", "Adagrad"])
+def test_a_frameworks_optimizer_translates_to_itself(name):
+    lab = labs.Translator(dl.like("keras", name, learning_rate=0.05))
+    line, note = (note.cells[-1] for note in lab.scene.notes[2:4])
+    assert line == f"keras.optimizers.{name}(learning_rate=0.05)" and "No exact" not in note
+
+
+def test_a_lab_with_one_example_says_so():
+    with pytest.raises(ValueError, match="one example"):
+        labs.MomentumRace(BOWL)

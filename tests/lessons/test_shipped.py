@@ -26,7 +26,7 @@ def test_a_lesson_ships_with_pictures_and_no_widgets(path):
                 assert (path.parent / target).exists()
             continue
         assert cell.execution_count, "nbval would not compare this cell"
-        assert "NBVAL" not in cell.source and not cell.metadata.get("tags")
+        assert "nbval" not in f"{cell.source} {cell.metadata}".lower()
         assert "matplotlib" not in cell.source
         assert not [
             o for o in cell.outputs if o.output_type == "error" or o.get("name") == "stderr"

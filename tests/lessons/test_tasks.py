@@ -13,13 +13,14 @@ from descentlab.exercises.catalogue import find as find_exercise
 
 # lesson, what the student changes, to what, and what the cell then prints
 TASKS = [
-    ("01", "[-1, -2, -3]", "np.log(wanted)", "[0.7 0.2 0.1] wanted"),
+    ("01", "[-1, -2, -3]", "np.log(wanted)", "Target reached"),
     ("03", "lr=0.0098, beta=0)", "lr=0.016, beta=0.68)", "Target reached"),
-    ("04", "lr=0.1, decay=False", "lr=0.05, decay=True", "Target reached"),
+    ("04", "lr=0.1)  # change", "lr=0.005)  # change", "Target reached"),
+    ("05", "lr=0.1), start=(-3, 3), steps=1)", "lr=3), start=(-3, 3), steps=1)", "Target reached"),
     ("06", "dl.RMSProp(lr=0.1), start", "dl.RMSProp(lr=0.005), start", "Target reached"),
     ("07", "steps=100)  # change", "steps=1000)  # change", "f < 1 at step 4"),
-    ("09", "dl.Adam(lr=0.0003)", "dl.Adam(lr=0.005)", "Test accuracy"),
-    ("11", "alpha=0.99, eps=1e-8", "alpha=0.9, eps=2e-4", "Target reached"),
+    ("09", "dl.Adam(lr=0.0003)", "dl.Momentum(lr=1)", "Test accuracy"),
+    ("11", "alpha=0.99, eps=1e-8", "alpha=0.9, eps=1e-4", "Target reached"),
 ]
 
 

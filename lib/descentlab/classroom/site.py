@@ -9,6 +9,7 @@ from jinja2 import DictLoader
 from latex2mathml.converter import convert
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbconvert.preprocessors import TagRemovePreprocessor
 
 from .lessons import lessons
 
@@ -50,6 +51,7 @@ def build(folder: Path) -> Path:
     exporter = HTMLExporter(
         extra_loaders=[DictLoader({"course.html.j2": TEMPLATE})],
         template_file="course.html.j2",
+        preprocessors=[TagRemovePreprocessor(enabled=True, remove_cell_tags={"notebook-only"})],
         exclude_input_prompt=True,
         exclude_output_prompt=True,
     )

@@ -42,6 +42,15 @@ ADAM = (
         at_time(lambda t: 1),
     ),
     bent(
+        "times-for-power",
+        "The correction uses β times t, which soon passes 1. It needs β to the power t: `**`.",
+        longer(
+            lambda r, s, t: (
+                _m_share(r, t) / (1 - r.beta1 * t) * np.sqrt((1 - r.beta2 * t) / _v_share(r, t))
+            )
+        ),
+    ),
+    bent(
         "correction-stored",
         "The corrected m and v are stored, so the next step corrects them again. Keep the plain "
         "averages on `state`.",

@@ -73,6 +73,14 @@ def forgetting(which: slice) -> Bend:
     return bend
 
 
+def added_twice(rule: Any, theta: Array, g: Array, state: State, t: int) -> Array:
+    """As if each array were updated with += in place of =."""
+    decays = [getattr(rule, n) for n in ("beta", "beta1", "gamma", "beta2") if hasattr(rule, n)]
+    for name, decay in zip(rule.memory, decays or [1], strict=False):
+        setattr(state, name, getattr(state, name) * (1 + 1 / decay))
+    return rule.step(theta, g, state, t)
+
+
 def one_step_late(rule: Any, theta: Array, g: Array, state: State, t: int) -> Array:
     move, state.move = getattr(state, "move", 0), rule.step(theta, g, state, t) - theta
     return theta + move

@@ -6,6 +6,7 @@ from ..optimizers import GradientDescent
 from .bends import (
     Bend,
     acting_as,
+    added_twice,
     changed,
     forgetting,
     gathering,
@@ -55,6 +56,12 @@ ANY_RULE = (
         longer(lambda *_: 0),
     ),
     Mistake("no-return", "`step` has no `return`.", raises("returned nothing")),
+    Mistake(
+        "unknown-name",
+        "Inside `step`, a setting is `self.lr` and the like, the memory is on `state`, and the "
+        "parameters are `theta`.",
+        raises(r"(Name|UnboundLocal)Error.*'(lr|eta|beta\d?|gamma|eps|[msuvw])'"),
+    ),
 )
 # This one fits many a wrong rule, so it is tried last.
 IGNORED_SETTING = Mistake(
@@ -79,7 +86,17 @@ ANY_MEMORY = (
     Mistake(
         "memory-not-declared",
         "`state` holds only the arrays that are named in `memory`. Compare the spellings.",
-        raises("SimpleNamespace.* has no attribute"),
+        raises("state has no"),
+    ),
+    Mistake(
+        "memory-on-self",
+        "The settings are on `self`, and the memory is on `state`. Look at which one you asked.",
+        raises("object has no attribute '[msuv](_max)?'|FrozenInstanceError"),
+    ),
+    bent(
+        "memory-added-twice",
+        "The old memory is counted twice, so it grows without end. With `+=` it is already there.",
+        added_twice,
     ),
 )
 

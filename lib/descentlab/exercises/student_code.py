@@ -4,16 +4,13 @@ import ast
 import dis
 import inspect
 import re
-import sysconfig
 import textwrap
-import traceback
-from pathlib import Path
 from typing import Any
 
+from ..blame import their_line
 from ..rule import Optimizer
 from .exercise import Mistake, raises
 
-NOT_THEIRS = (str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib")))
 DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 # Slips of the language, which can happen in any exercise.
@@ -62,8 +59,6 @@ def _has_gap(function: Any) -> bool:
 def describe(error: BaseException) -> str:
     """The error and the student's line, without the paths and addresses that vary by run."""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", f"{type(error).__name__}: {error}").strip(": \n")
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        if frame.line and not any(path.is_relative_to(folder) for folder in NOT_THEIRS):
-            return f"{text}\nIn `{frame.name}`, line {frame.lineno}: `{frame.line}`"
+    if frame := their_line(error):
+        return f"{text}\nIn `{frame.name}`, line {frame.lineno}: `{frame.line}`"
     return text

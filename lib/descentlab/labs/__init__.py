@@ -17,6 +17,7 @@ from .learned import Learned
 from .line_fit import LineFit
 from .loss_plane import LossPlane
 from .momentum_race import MomentumRace
+from .normalise import Normalise
 from .overflow import Overflow
 from .past_gradients import PastGradients
 from .predict import predict
@@ -52,6 +53,7 @@ __all__ = [
     "LineFit",
     "LossPlane",
     "MomentumRace",
+    "Normalise",
     "Overflow",
     "PastGradients",
     "Race",

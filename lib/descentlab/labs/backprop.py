@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..live import Choice, Control, Lab, Panel, Settings, Slider, Timeline, evenly
-from ..palette import FAINT, INK, MUTED
+from ..palette import CONTOUR, INK, MUTED
 from .parts.operations import LAYERS, Operation, operations
 from .parts.terrain import number
 
@@ -87,7 +87,7 @@ class Backprop(Lab):
         for left, right, count in (("z", "a", 3), ("out", "p", 2)):
             for y in heights(count):
                 for y2 in heights(count) if left == "out" else [y]:  # softmax mixes its inputs
-                    panel.line((COLUMNS[left][0], COLUMNS[right][0]), (y, y2), FAINT)
+                    panel.line((COLUMNS[left][0], COLUMNS[right][0]), (y, y2), CONTOUR)
         for name, (left, right, weights) in WIRES.items():
             x0, x1 = COLUMNS[left][0], COLUMNS[right][0]
             slopes, labels = known.get(f"∂{name}"), []
@@ -97,7 +97,7 @@ class Backprop(Lab):
                 panel.line(
                     (x0, x1),
                     (y0, y1),
-                    accent if lit else FAINT,
+                    accent if lit else CONTOUR,
                     lw=3 if lit else 1.5,
                     alpha=0.35 if lit else 1,
                 )

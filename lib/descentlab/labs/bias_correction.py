@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..live import Choice, Control, Lab, Panel, Settings
+from ..live import Choice, Control, Lab, Panel, Settings, Slider
 from ..optimizers import Adam
 from ..palette import INK, LOOKS, MUTED
 from ..tracing import trace
-from .parts.sliders import slider
+from .parts.sliders import KEPT, slider
 from .parts.terrain import number
 
 STEPS = 100
@@ -27,13 +27,13 @@ class BiasCorrection(Lab):
     note_lines = 2
     presets = {
         "No correction": {"correct_bias": False},
-        "Errors that cancel": {"correct_bias": False, "beta2": 0.99},
+        "Reverses": {"gradient": "reverses"},
         "Noisy": {"gradient": "noisy"},
     }
 
     def controls(self) -> dict[str, Control]:
         return {
-            "beta": slider("beta"),
+            "beta": Slider("β₁  momentum (γ in some notes)", 0.9, KEPT),
             "beta2": slider("beta2"),
             "gradient": Choice("gradient", "constant", list(GRADIENTS)),
             "correct_bias": slider("correct_bias"),

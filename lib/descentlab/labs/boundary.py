@@ -15,11 +15,12 @@ from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider, Timeli
 from ..network import MLP
 from ..palette import MUTED
 from .parts.bars import CLASS_COLORS, CLASS_MARKERS
-from .parts.curves import LOSS_RANGE, Curve
+from .parts.curves import Curve
 from .parts.learning import LearningLab, curve_table, floor_of
 from .parts.lineup import tag
 
 CELLS = 96
+LOSS_RANGE = (1e-4, 10)
 PACE = 0.02  # seconds an epoch: left alone, it would be over before the eye could follow
 
 
@@ -95,10 +96,9 @@ class Boundary(LearningLab):
             )
 
         loss.frame((0, s.epochs), LOSS_RANGE, "Loss", "epoch", log="y")
-        when = np.arange(1, len(history.train_loss) + 1)
+        when = np.arange(1, epoch + 1)
         for values, width in ((history.train_loss, 1.2), (history.validation_loss, 2.2)):
-            loss.line(when, np.clip(values, 1e-9, 1e9), look.color, lw=width)
-        loss.line((epoch, epoch), LOSS_RANGE, MUTED, lw=1, ls=":")
+            loss.line(when, np.clip(values[:epoch], 1e-9, 1e9), look.color, lw=width)
         loss.label(
             s.epochs,
             6,
@@ -107,7 +107,7 @@ class Boundary(LearningLab):
             ha="right",
             weight="normal",
         )
-        self.note(tag(look), self.curve.status(), color=look.color)
+        self.note(tag(look), self.curve.status(epoch), color=look.color)
         whose = {
             n: "yours" if n in self.passes else "the library’s" for n in ("forward", "backward")
         }
@@ -116,7 +116,7 @@ class Boundary(LearningLab):
         )
 
     def summary(self) -> list[str]:
-        accuracy = (self.curve.history.validation_accuracy or [0])[-1]
+        accuracy = [0, *self.curve.history.validation_accuracy][: self.step + 1][-1]
         return [f"{self.settings.data}: {floor_of(accuracy)}.", super().summary()[-1]]
 
     def table(self) -> Any:

@@ -36,7 +36,7 @@ class ClassicRun(Lab):
     def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
         epoch, about = max(self.step, 1), self.classic.settings
         epochs, *curves = (column[:epoch] for column in self.table().values())
-        frame_curves(loss, accuracy, self.length(s))
+        frame_curves(loss, accuracy, self.length(s), "MNIST")
         draw_curve(loss, accuracy, [epochs, *curves[:2]], BLUE, lw=1.2)
         draw_curve(loss, accuracy, [epochs, *curves[2:]], BLUE, marker="o", ms=7, markevery=20)
         draw_key(loss, BLUE)

@@ -11,7 +11,7 @@ from ..live import Control, Panel, Settings, Slider, Switch, decades
 from ..palette import MUTED
 from ..study import recorded
 from .parts.curves import Curve, draw_key, draw_run, frame_curves, name_curves
-from .parts.learning import LearningLab, best_in_reach, curve_table, floor_of, replay
+from .parts.learning import LearningLab, curve_table, floor_of, replay
 from .parts.lineup import FIVE, tag
 from .parts.terrain import LABEL_ROOM, number
 
@@ -63,7 +63,7 @@ class Comparison(LearningLab):
             yield
 
     def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
-        frame_curves(loss, accuracy, s.epochs, best_in_reach(s.data))
+        frame_curves(loss, accuracy, s.epochs, s.data)
         for curve in self.curves:
             draw_run(loss, accuracy, curve, faint=True)
             self.note(tag(curve.look), _rate(curve), curve.status(), color=curve.look.color)

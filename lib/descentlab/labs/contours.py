@@ -32,7 +32,7 @@ class Contours(AnyWalk):
             "surface": walk["surface"],
             "cut": Slider("height of the cutting plane", 20, evenly(1, 99), "%"),
             **view_controls(),
-            "point": Point(walk["start"].value if self.own else (-3.0, 1.5)),
+            "point": Point(walk["start"].value if self.own else (-3.0, 2.5)),
         }
 
     def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
@@ -68,7 +68,7 @@ class Contours(AnyWalk):
             if (own := trace.lines(float(f))[0][0] if np.isfinite(f) else None) is not None:
                 ground.path(own, INK, lw=1)
             steepest = np.nanmax(np.hypot(*land.gradient(np.stack(land.grid(9)[:2], -1)).T))
-            ground.arrow(point, point + g / slope * np.sqrt(slope / steepest) * land.width / 6)
+            ground.arrow(point, point + g / slope * np.sqrt(slope / steepest) * land.width / 7)
             relief.points(project(land, view, point, lift(land, f)), size=10)
         ground.points(point, size=10)
         ground.drag("The point", s.point, lambda x, y: {"point": rounded(x, y)})

@@ -1,7 +1,7 @@
 """The convergence map: how a run ends, over two settings at once."""
 
 from collections.abc import Iterable, Iterator
-from math import log10
+from math import floor, log10
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ from .parts.walk import AnyWalk
 
 CELLS = 128
 DECADES = 24
-WORSE = (236, 226, 222, 255)  # it ended above its start
 
 
 class Axis:
@@ -118,8 +117,11 @@ class ConvergenceMap(AnyWalk):
             yticks=up.ticks(),
         )
         chart.backdrop(self._paint, self._version)
-        low, high = map(log10, loss_range(land, DECADES))
-        ticks = {power: tick_label(10.0**power) for power in np.arange(high, low - 1, -4)}
+        low, high = self._powers()
+        ticks = {
+            power: tick_label(10.0**power)
+            for power in np.arange(high, low - 1, -1 - (high - low) // 7)
+        }
         key.frame((0, 1), (low, high), grid=False, xticks={}, yticks=ticks)
         key.backdrop(_paint_key, low, high)
 
@@ -138,6 +140,13 @@ class ConvergenceMap(AnyWalk):
         self.note_outcome(run, look)
         self.note(self._caption(s), color=MUTED)
 
+    def _powers(self) -> tuple[int, int]:
+        """The ends of the colour scale: down to the map's lowest loss, within reason."""
+        land = self.land(self.settings)
+        least, most = loss_range(land, DECADES)
+        lowest = np.fmin.reduce(self.losses - land.floor, axis=None, initial=most / 1e4)
+        return floor(round(log10(max(lowest, least)), 6)), round(log10(most))
+
     def _caption(self, s: Settings) -> str:
         if s.across == s.up:
             return "Both axes are the same setting. Choose another for one of them."
@@ -147,16 +156,16 @@ class ConvergenceMap(AnyWalk):
             return "This rule does not work element by element, so each cell is a run of its own."
         lowest = (self.losses - self.land(s).floor).min()
         return (
-            "Colour: the highest loss in the last tenth of a run. Grey: worse than the start. "
+            "Colour: the highest loss in the last tenth of a run. Blank: worse than the start. "
             f"Lowest on the map: {number(lowest, 1) if lowest > 1e-25 else '≈ 0'}."
         )
 
     def _paint(self, pen: Pen, _version: int) -> None:
         s, land = self.settings, self.land(self.settings)
-        low, high = loss_range(land, DECADES)
-        heights = np.log10(np.clip(np.nan_to_num(self.losses - land.floor, nan=high), low, high))
-        pixels = colormaps["viridis_r"]((heights - log10(low)) / DECADES, bytes=True)
-        pixels[~(self.losses <= land.value(s.start))] = WORSE
+        low, high = self._powers()
+        heights = np.log10(np.fmax(self.losses - land.floor, 10.0**low)).clip(max=high)
+        pixels = colormaps["viridis_r"]((heights - low) / (high - low), bytes=True)
+        pixels[~(self.losses <= land.value(s.start))] = 0
         pen.image(pixels, (-0.5, CELLS - 0.5, -0.5, CELLS - 0.5))
         kind = type(self.lineup.rules[s.optimizer])
         on_a_bowl = s.surface in ("bowl", "turned bowl") and (s.across, s.up) == ("lr", "beta")

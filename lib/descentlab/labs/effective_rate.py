@@ -16,8 +16,8 @@ from .parts.walk import BOWL, PathsLab, Runs
 class EffectiveRate(PathsLab):
     title = "A rate for each axis"
     layout = (SQUARE, (1, 1))
-    height = 370
-    note_lines = 3
+    height = 360
+    note_lines = 2
     presets = {"Run on": {"steps": 1000}, "η = 1": {"lr": 1}}
 
     def controls(self) -> dict[str, Control]:
@@ -47,5 +47,10 @@ class EffectiveRate(PathsLab):
             x, y = effective_rates(traced).T
             rates.line(np.arange(1, len(x) + 1), x, look.color, lw=1.5, ls="--")
             rates.line(np.arange(1, len(y) + 1), y, look.color)
-        rates.text(1.02, 0.8, "╌ x, flat", MUTED, transform=rates.ax.transAxes)
-        rates.text(1.02, 0.6, "— y, steep", MUTED, transform=rates.ax.transAxes)
+        for limit in (2 / 2, 2 / 20):  # 2/λ, where plain descent turns unstable
+            rates.line((0, s.steps), (limit, limit), MUTED, lw=1, ls=":")
+        rates.text(s.steps, 1.3, "  limit for x", MUTED, size=12)
+        rates.text(s.steps, 0.08, "  limit for y", MUTED, size=12)
+        rates.text(
+            1, 1.1, "╌ x, flat    — y, steep", MUTED, ha="right", transform=rates.ax.transAxes
+        )

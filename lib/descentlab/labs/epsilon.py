@@ -5,7 +5,7 @@ from ..landscapes import bowl
 from ..live import Control, Panel, Settings, Slider, decades
 from ..optimizers import RMSProp
 from ..palette import LOOKS, MUTED, look
-from .parts.sliders import slider
+from .parts.sliders import COARSE
 from .parts.terrain import number
 from .parts.walk import BOWL, PathsLab, Runs
 
@@ -17,8 +17,8 @@ class Epsilon(PathsLab):
     note_lines = 3
     presets = {
         "A tiny loss": {"scale": 1e-6},
-        "The same by √ε outside": {"scale": 1e-6, "eps": 1e-4},
-        "A large ε": {"eps": 10},
+        "√ε outside": {"scale": 1e-6, "outside": 1e-4},
+        "A large ε": {"outside": 10, "inside": 10},
     }
 
     def controls(self) -> dict[str, Control]:
@@ -26,7 +26,8 @@ class Epsilon(PathsLab):
             "scale": Slider(
                 "the loss is multiplied by", 1, decades(1e-10, 1, (1, 1.5, 2, 3, 5, 7))
             ),
-            "eps": slider("eps"),
+            "outside": Slider("ε  outside the root", 1e-8, decades(1e-12, 10, COARSE)),
+            "inside": Slider("ε  inside the root", 1e-8, decades(1e-12, 10, COARSE)),
         }
 
     def length(self, s: Settings) -> int:
@@ -35,7 +36,7 @@ class Epsilon(PathsLab):
     def runs(self, s: Settings) -> Runs:
         runs = []
         for inside, style in PLACES:
-            rule = RMSProp(eps=s.eps, eps_inside=inside)
+            rule = RMSProp(eps=s.inside if inside else s.outside, eps_inside=inside)
             path = descend(bowl(scale=s.scale), rule, steps=self.length(s)).path
             runs.append((Run(BOWL, rule, path, BOWL.value(path)), style))  # f before scaling
         return runs
@@ -46,6 +47,6 @@ class Epsilon(PathsLab):
         first = f"{number(6 * s.scale)} and {number(60 * s.scale)}"
         self.note(
             f"The first gradients have sizes {first}. Outside, ε competes with them at "
-            f"{number(s.eps)}; inside, at √ε = {number(s.eps**0.5, 2)}.",
+            f"{number(s.outside)}; inside, at √ε = {number(s.inside**0.5, 2)}.",
             color=MUTED,
         )

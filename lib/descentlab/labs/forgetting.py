@@ -27,7 +27,7 @@ class Forgetting(Lab):
     def controls(self) -> dict[str, Control]:
         return {
             "optimizers": choose_rules("Adagrad"),
-            "spike": Slider(f"gradient at step {SPIKE_AT}, times", 1, decades(1, 10_000)),
+            "spike": Slider(f"multiply step {SPIKE_AT}’s gradient by", 1, decades(1, 10_000)),
             "swing": Slider("how far the minimum moves", 0, evenly(0, 3, 0.05)),
             "lr": slider("lr", 0.3, 0.01, 1),
             "gamma": slider("gamma"),

@@ -42,7 +42,7 @@ def zoomed(land: Surface, zoom: float) -> Surface:
 
 class Formula(Race):
     title = "Your surface"
-    height = 310
+    height = 330
     hidden = (*Race.hidden, "beta", "gamma", "beta2", "eps")
     presets = {
         "A ring": {"formula": "(x^2 + y^2 - 4)^2 + x"},

@@ -123,12 +123,14 @@ def _draw_close_up(
         if (length := abs(tip).max()) > 0.01:
             tip = tip * min(1, 0.95 / length)
             panel.arrow((0, 0), tip, color, **ARROWS[name])
-            labels.append((name, color, "" if length <= 0.95 else " (longer)"))
+            labels.append((name, color, "" if length <= 0.95 else ", shortened"))
+    upwards = any(arrow[1] > 0.4 * radius for arrow, _ in arrows.values())
+    top = -0.58 if upwards else 0.88  # the key keeps out of the arrows' way
     for row, (name, color, cut_short) in enumerate(labels):
-        panel.line((-0.93, -0.73), [0.88 - 0.15 * row] * 2, color, **ARROWS[name])
-        panel.label(-0.66, 0.88 - 0.15 * row, name + cut_short, color, size=12)
+        panel.line((-0.93, -0.73), [top - 0.15 * row] * 2, color, **ARROWS[name])
+        panel.label(-0.66, top - 0.15 * row, name + cut_short, color, size=12)
     panel.dots(0, 0, size=7)
-    panel.text(0, -1.12, f"{number(2 * radius, 2)} across", MUTED, ha="center", size=12)
+    panel.text(0, -1.12, f"this view is {number(2 * radius, 2)} wide", MUTED, ha="center", size=12)
 
 
 def _draw_local_contours(pen: Pen, land: Surface, here: Array, radius: float) -> None:

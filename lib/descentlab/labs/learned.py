@@ -72,7 +72,7 @@ class Learned(LearningLab):
     def draw(self, s: Settings, mosaic: Panel, matrix: Panel, doubts: Panel) -> None:
         data, epoch = self.data(s), self._shown()
         p, count = self.epochs[epoch][1], len(data.classes)
-        names = {i: name[:5] for i, name in enumerate(data.classes) if count <= MOST_NAMED}
+        names = {i: _mark(data, i) for i in range(count) if count <= MOST_NAMED}
         mosaic.frame(
             (0, 1),
             (0, 1),
@@ -104,6 +104,8 @@ class Learned(LearningLab):
         )
         rest = f"; of the rest, {right[decided].mean():.1%} are right" if decided.any() else ""
         self.note(f"Threshold {s.threshold:g}", f"{(~decided).sum():,} are undecided{rest}.")
+        if _mark(data, 0) != data.classes[0]:
+            self.note("Classes", ", ".join(f"{i} {name}" for i, name in enumerate(data.classes)))
 
     def summary(self) -> list[str]:
         counts = self._confusion()
@@ -117,16 +119,21 @@ class Learned(LearningLab):
     def _mosaic(self, pen: Pen, _run: object, epoch: int, change: bool) -> None:
         weights, shape = self.epochs[epoch][0], self.data(self.settings).image_shape
         weights = weights - self.epochs[0][0] if change else weights
-        if shape is None:  # no picture to fold them into: one row a feature
-            picture = weights[:100] / max(abs(weights[:100]).max(), 1e-30)
+        if shape is None:  # no picture to fold them into: a row for each of the weightiest features
+            rows = np.argsort(-np.linalg.norm(weights, axis=1))[:14]
+            picture = weights[rows] / max(abs(weights).max(), 1e-30)
+            features = self.data(self.settings).features
+            for place, row in enumerate(rows):
+                name = features[row][:14] if features else f"input {row}"
+                pen.text(0.38, 1 - (place + 0.5) / len(rows), name, ha="right", size=11)
         else:
-            units = weights.T.reshape(
-                -1, *shape[:2], weights.shape[0] // shape[0] // shape[1]
-            ).mean(-1)
+            units = weights.T.reshape(len(weights.T), *shape[:2], -1).mean(axis=-1)  # in grey
             units = units / np.maximum(abs(units).max(axis=(1, 2), keepdims=True), 1e-30)
             units = np.pad(units, ((0, SIDE**2 - len(units)), (1, 1), (1, 1)))
             picture = np.block([list(units[row::SIDE]) for row in range(SIDE)])
-        pen.image(colormaps["RdBu_r"](0.5 + picture[::-1] / 2, bytes=True), (0, 1, 0, 1))
+        pen.image(
+            colormaps["RdBu_r"](0.5 + picture[::-1] / 2, bytes=True), (0 if shape else 0.4, 1, 0, 1)
+        )
 
     def _matrix(self, pen: Pen, *_: object) -> None:
         counts = self._confusion()
@@ -147,8 +154,13 @@ class Learned(LearningLab):
             truth = data.validation.y[example]
             pen.bars(places, 0.7 * p[example], 0.5 / p.shape[1], row + 0.24, fc="#0072b2")
             for label in {truth, *np.argsort(p[example])[-2:]}:
-                words = data.classes[label][:5] + "✓" * int(label == truth)
+                words = _mark(data, label) + "✓" * int(label == truth)
                 pen.text(places[label], row + 0.1, words, ha="center", size=11)
+
+
+def _mark(data: Dataset, label: int) -> str:
+    """A class's name if all are short. Otherwise its number, with a key under the picture."""
+    return data.classes[label] if max(map(len, data.classes)) <= 2 else str(label)
 
 
 def _picture(data: Dataset, example: int) -> Array:

@@ -24,7 +24,7 @@ class LossPlane(LearningLab):
     note_lines = 2
     steering = ("step",)
     hidden = (*LearningLab.hidden, "gamma", "beta2", "eps")
-    presets = {"Plain descent": {"optimizer": "GradientDescent"}, "Adam, too bold": {"lr": 0.03}}
+    presets = {"Plain descent": {"optimizer": "GradientDescent"}, "Adam, too bold": {"lr": 0.1}}
 
     def controls(self) -> dict[str, Control]:
         return {

@@ -5,6 +5,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from IPython.display import display
 
@@ -44,10 +45,11 @@ def _html(question: dict[str, Any]) -> str:
     """Plain <details>, so that it also works on GitHub and before the notebook is run."""
     answers = [(choice, "Yes.", why) for choice, why in question["right"].items()]
     answers += [(choice, "No.", why) for choice, why in question["wrong"].items()]
+    # A fixed shuffle, so that the right one has no usual place.
     choices = "".join(
         f"<details><summary>{escape(choice)}</summary>"
         f"<p><b>{verdict}</b> {escape(why)}</p></details>"
-        for choice, verdict, why in sorted(answers)  # so that the right one has no usual place
+        for choice, verdict, why in sorted(answers, key=lambda answer: crc32(answer[0].encode()))
     )
     return (
         f'<div class="dl-predict"><p><b>Predict first.</b> {escape(question["ask"])} '

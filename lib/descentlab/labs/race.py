@@ -14,7 +14,6 @@ class Race(AnyWalk):
 
     title = "The race"
     opening = "turned bowl"
-    note_lines = 5
     presets = {
         "Too timid": {"lr": 0.005},
         "Too bold": {"lr": 0.11},
@@ -26,7 +25,7 @@ class Race(AnyWalk):
     def controls(self) -> dict[str, Control]:
         walk = self.walk_controls()
         land = self.surfaces[walk["surface"].value]
-        boost = Slider("η × this, for adaptive rules", 1, decades(0.1, 1000, (1, 1.5, 2, 3, 5, 7)))
+        boost = Slider("adaptive rules’ η, times", 1, decades(0.1, 1000, (1, 1.5, 2, 3, 5, 7)))
         if not self.lineup.own:
             boost.value = boost.nearest(land.adaptive_lr / land.lr)
         return {
@@ -36,6 +35,10 @@ class Race(AnyWalk):
             "boost": boost,
             "step": Timeline(),
         }
+
+    @property
+    def note_lines(self) -> int:  # type: ignore[override]
+        return max(len(self.settings.optimizers), 2)
 
     def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
         changes = super().follow(s, changed)

@@ -18,7 +18,7 @@ class RareFeature(Lab):
     title = "A feature that is seldom there"
     layout = (1, 1, 1)
     height = 320
-    margin = 20
+    margin = 30
     note_lines = 3
     presets = {"Always there": {"share": 100}, "Rare": {"share": 5}, "Very rare": {"share": 1}}
 
@@ -32,8 +32,8 @@ class RareFeature(Lab):
     def draw(self, s: Settings, left: Panel, right: Panel, rates: Panel) -> None:
         x, y = rare_feature_examples(s.share / 100)
         steps = np.arange(len(y) + 1)
-        rates.frame((0, len(y)), (0.1, 100), "Effective rate", "step", log="y")
-        rate_labels = []
+        rates.frame((0, len(y)), (0.3, 30), "Effective rate", "step", log="y")
+        rate_labels: list[tuple[float, float, str, str]] = []
         for panel, title, rule in (
             (left, "SGD", GradientDescent(s.sgd_lr)),
             (right, "Adagrad", Adagrad(s.lr)),
@@ -50,9 +50,8 @@ class RareFeature(Lab):
             panel.end_labels(
                 [(len(y), w, n, look.color) for w, n in zip(run.thetas[-1], NAMES, strict=True)]
             )
-            rate_labels.append(
-                (len(y), rate[-1, RARE], "all" if title == "SGD" else "w₂", look.color)
-            )
+            names = NAMES if title == "Adagrad" else ["SGD"]
+            rate_labels += [(len(y), rate[-1, i], name, look.color) for i, name in enumerate(names)]
             self.note(
                 tag(look._replace(label=title)),
                 f"w₂ = {number(run.thetas[-1, RARE])}",

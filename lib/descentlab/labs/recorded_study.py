@@ -8,8 +8,7 @@ from ..live import Choice, Control, Lab, Panel, Settings, Slider, Switch
 from ..live.panel import tick_label
 from ..palette import LOOKS, MUTED, Look
 from ..study import Search, Study, recorded
-from .parts.curves import LOSS_RANGE, frame_accuracy
-from .parts.learning import best_in_reach
+from .parts.curves import frame_accuracy, reach
 from .parts.lineup import tag
 from .parts.terrain import LABEL_ROOM, number
 
@@ -47,11 +46,11 @@ class RecordedStudy(Lab):
 
     def draw(self, s: Settings, ranges: Panel, loss: Panel, accuracy: Panel) -> None:
         searches = self.study.searches[s.data]
-        about, top = next(iter(searches.values())).settings, best_in_reach(s.data)
+        about, (losses, top) = next(iter(searches.values())).settings, reach(s.data)
         span = (self.rates[0] / 1.5, self.rates[-1] * 1.5)
         ticks = {rate: tick_label(rate) for rate in self.rates[::4]}
         frame_accuracy(ranges, span, top, "Final accuracy against η", "η", log="xy", xticks=ticks)
-        loss.frame((0, about["epochs"]), LOSS_RANGE, "Training loss", "epoch", log="y")
+        loss.frame((0, about["epochs"]), losses, "Training loss", "epoch", log="y")
         frame_accuracy(accuracy, (0, about["epochs"]), top, "Validation accuracy")
         lr = self._nearest(s.lr)
         if not s.best:

@@ -31,9 +31,9 @@ class StepOrEpoch(Lab):
         by_epoch.frame((0, EPOCHS), (LOW, HIGH), "The same runs", "epoch", log="y")
         labels = []
         for name, size, color, marker in (
-            ("Stochastic", 1, "#cf8a00", "^"),
-            ("Mini-batch", s.batch_size, "#009468", "D"),
-            ("Batch", len(X), "#0072b2", "o"),
+            ("Stochastic", 1, "#56a8dc", "."),
+            ("Mini-batch", s.batch_size, "#0072b2", "d"),
+            ("Batch", len(X), "#0b2545", "o"),
         ):
             per_epoch = -(-len(X) // size)
             epochs = max(EPOCHS, -(-STEPS // per_epoch))
@@ -44,11 +44,14 @@ class StepOrEpoch(Lab):
             by_epoch.line(steps / per_epoch, excess, color, markevery=per_epoch, **style)
             labels.append((EPOCHS, excess[EPOCHS * per_epoch], name, color))
             after = (
-                f"after 50 steps {number(excess[50], 2)}"
+                f"after 50 steps: {number(excess[50], 2)}"
                 if excess[50] > LOW
-                else "after 50 steps ≈ 0"
+                else "after 50 steps: ≈ 0"
             )
-            epoch = f"after 1 epoch {number(excess[per_epoch], 2)}"
+            epoch = f"after 1 epoch: {number(excess[per_epoch], 2)}"
             self.note(name, f"steps an epoch: {per_epoch}", after, epoch, color=color)
         by_epoch.end_labels(labels)
-        self.note("An epoch costs the same arithmetic for all three. A step does not.", color=MUTED)
+        self.note(
+            "Figures: the loss above the best line’s. An epoch costs the same for all three.",
+            color=MUTED,
+        )

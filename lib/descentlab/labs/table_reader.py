@@ -31,7 +31,7 @@ class TableReader(Lab):
     layout = (1, 1)
     height = 250
     margin = 90
-    note_lines = 10
+    note_lines = 9
     presets = {"Guess the label": {"label": ""}}
 
     def controls(self) -> dict[str, Control]:
@@ -52,6 +52,9 @@ class TableReader(Lab):
         if self._data is None:
             raise ValueError(self.error or "Upload a file, or type its path, first.")
         return self._data
+
+    def caveat(self) -> str:
+        return "" if self.settings.file.content is None else "needs that file beside the notebook"
 
     def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
         return {"label": ""} if {"file", "header"} & set(changed) else {}
@@ -121,6 +124,7 @@ def _draw_best_features(panel: Panel, data: TableDataset) -> None:
         np.unique(y), zip(CLASS_COLORS, CLASS_MARKERS, strict=True), strict=False
     ):
         points = x[y == label][:MOST_DOTS]
+        points = points + np.random.default_rng(label).normal(0, 0.04, points.shape)  # or ties hide
         panel.dots(points[:, a], points[:, b], color, 6, marker=marker, mew=0.4)
         labels.append((3.5, float(points[:, b].mean()), data.classes[label][:12], color))
     panel.end_labels(labels)

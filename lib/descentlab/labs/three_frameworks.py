@@ -8,8 +8,7 @@ from ..descent import Run, descend
 from ..frameworks import like
 from ..landscapes import bowl
 from ..live import SQUARE, Choice, Control, Panel, Point, Settings, Slider, decades
-from ..palette import INK, MUTED, Look
-from .parts.frameworks import FRAMEWORKS
+from ..palette import FRAMEWORKS, INK, MUTED, Look
 from .parts.lineup import SYMBOLS, tag
 from .parts.sliders import slider
 from .parts.terrain import gaps, number

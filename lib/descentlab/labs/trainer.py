@@ -7,7 +7,7 @@ from ..history import History
 from ..live import Control, Panel, Settings, Switch
 from ..palette import MUTED
 from .parts.curves import Curve, draw_curve, draw_key, draw_run, frame_curves, name_curves
-from .parts.learning import LearningLab, best_in_reach, curve_table, floor_of, replay
+from .parts.learning import LearningLab, curve_table, floor_of, replay
 from .parts.lineup import SYMBOLS, tag
 from .parts.terrain import number
 
@@ -26,7 +26,7 @@ class Trainer(LearningLab):
     steering = ("paused", "steer")
     presets = {
         "Too timid": {"optimizer": "GradientDescent", "lr": 0.001},
-        "Tuned descent": {"optimizer": "GradientDescent", "lr": 0.5},
+        "Tuned descent": {"optimizer": "GradientDescent", "lr": 0.3, "batch_size": 32},
         "Too bold": {"optimizer": "GradientDescent", "lr": 10},
         "Large ε": {"optimizer": "Adam", "eps": 0.1},
     }
@@ -48,6 +48,9 @@ class Trainer(LearningLab):
         if not self.curve:
             raise ValueError(f"This lab has no run: {self.error}")
         return self.curve.history
+
+    def caveat(self) -> str:
+        return "from scratch, without the steering" if self.curve and self.curve.turns else ""
 
     def resting(self) -> bool:
         return self.settings.paused
@@ -85,7 +88,7 @@ class Trainer(LearningLab):
     def draw(self, s: Settings, loss: Panel, accuracy: Panel) -> None:
         assert self.curve
         curve, look = self.curve, self.curve.look
-        frame_curves(loss, accuracy, s.epochs, best_in_reach(s.data))
+        frame_curves(loss, accuracy, s.epochs, s.data)
         for ghost in self.ghosts:
             draw_curve(loss, accuracy, ghost.validation(), ghost.look.color, alpha=0.45, ls="--")
         for epoch, words in curve.turns:
@@ -122,6 +125,9 @@ def _tell_apart(curves: list[Curve]) -> None:
     varied = [k for k in newest if any(c.settings.get(k, newest[k]) != newest[k] for c in curves)]
     for curve in curves:
         keys = [key for key in varied if key in curve.settings] or list(curve.settings)[:1]
+        if curve.turns:
+            curve.label = f"{curve.look.label}, steered"
+            continue
         curve.label = " ".join([curve.look.label, *(_said(k, curve.settings[k]) for k in keys[:2])])
 
 

@@ -7,9 +7,8 @@ from typing import Any
 from ..descent import descend
 from ..frameworks import Line, like, lines
 from ..live import Control, Panel, Settings, Switch
-from ..palette import MUTED
+from ..palette import FRAMEWORKS, MUTED
 from ..rule import Optimizer
-from .parts.frameworks import FRAMEWORKS
 from .parts.lineup import tag
 from .parts.sliders import slider
 from .parts.terrain import draw_losses
@@ -23,23 +22,27 @@ class Translator(AnyWalk):
     hidden = ("surface", "steps")
     presets = {
         "Averaged momentum": {"optimizer": "Momentum", "lr": 0.1},
-        "RMSProp, large ε": {"optimizer": "RMSProp", "eps": 1},
+        "RMSProp, large ε": {"optimizer": "RMSProp", "eps": 5},
         "Adam, large ε": {"optimizer": "Adam", "eps": 1},
     }
 
     def controls(self) -> dict[str, Control]:
+        optimizer = self.lineup.choose_one("Momentum")
         return {
-            "optimizer": self.lineup.choose_one("Momentum"),
+            "optimizer": optimizer,
             **self.walk_controls(),
-            "eps_inside": Switch("ε inside the root", False),
+            "eps_inside": Switch("ε inside the root", self._usual_place(optimizer.value)),
             "steps": slider("steps", 50),
         }
 
     def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
         changes = super().follow(s, changed)
         if "optimizer" in changed:
-            changes["eps_inside"] = getattr(self.lineup.rules[s.optimizer], "eps_inside", False)
+            changes["eps_inside"] = self._usual_place(s.optimizer)
         return changes
+
+    def _usual_place(self, name: str) -> bool:
+        return getattr(self.lineup.rules[name], "eps_inside", False)
 
     def unused(self, s: Settings) -> Iterable[str]:
         has_place = "eps_inside" in self.lineup.rules[s.optimizer].settings

@@ -17,10 +17,10 @@ FORMS = ("GradientDescent", "Momentum", "HeavyBall", "Nesterov")
 
 class TwoForms(PathsLab):
     title = "Two ways to write momentum"
-    note_lines = 5
+    note_lines = 3
     presets = {
         "A ball gathers speed": {"forms": ("GradientDescent", "HeavyBall"), "lr": 0.002},
-        "One method": {"forms": ("Momentum", "HeavyBall"), "lr": 0.01, "averaged_lr": 0.1},
+        "Both forms": {"forms": ("Momentum", "HeavyBall"), "lr": 0.01, "averaged_lr": 0.1},
         "Nesterov": {"forms": ("HeavyBall", "Nesterov"), "lr": 0.01},
     }
 
@@ -28,7 +28,7 @@ class TwoForms(PathsLab):
         return {
             "forms": Chips(FORMS[::2], {n: (tag(LOOKS[n]), LOOKS[n].color) for n in FORMS}),
             "beta": slider("beta"),
-            "lr": Slider("η  of the others", 0.002, decades(0.001, 0.5)),
+            "lr": Slider("η  of descent, ball and Nesterov", 0.002, decades(0.001, 0.5)),
             "averaged_lr": Slider("η  of averaged momentum", 0.1, decades(0.001, 5)),
             "start": Point((-3.0, 3.0)),
         }

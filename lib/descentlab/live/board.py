@@ -9,9 +9,9 @@ import anywidget
 import ipywidgets as W
 import traitlets
 
+from ..blame import explain
 from . import export
 from .controls import Slider, Timeline
-from .errors import explain
 from .kit import Kit
 from .upload import Upload
 from .worker import Job, Worker
@@ -40,6 +40,7 @@ class Board:
         self._heard_at: float | None = None
         self._setting = False  # true while Python moves the controls
         self._answering: int | None = None
+        self._exporting = False  # an animation's frames are not for the browser
         self._player = Worker(lab.guard, self.watched, lambda: None)
         self._play: Any = None
 
@@ -91,8 +92,8 @@ class Board:
         return self._heard_at is not None and time.monotonic() - self._heard_at < PATIENCE
 
     def send(self, everything: bool = False) -> None:
-        if self._heard_at is None:
-            return  # no canvas yet: the first one asks for everything
+        if self._heard_at is None or self._exporting:
+            return  # with no canvas yet, the first one asks for everything
         frame: dict[str, Any] = {}
         buffer = bytearray()
         if everything or not self.lab.error:  # under an error, the last good picture stays
@@ -142,7 +143,11 @@ class Board:
             self.lab.apply(self.lab.scene.dragged(*pointer))
         if kind := request.get("save"):
             name = f"{type(self.lab).__name__.lower()}.{kind}"
-            content = export.render(self.lab, kind)
+            self._exporting = True
+            try:
+                content = export.render(self.lab, kind)
+            finally:
+                self._exporting = False
             self.canvas.send({"file": name, "to": request["id"]}, [content])
 
     def _toggle_play(self) -> None:

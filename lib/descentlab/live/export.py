@@ -59,7 +59,7 @@ def picture(scene: Scene, kind: str, dpi: int, lines: int = 0) -> bytes:
         text.set_parse_math(False)
     halos = [a for panel in scene.panels for _, a in panel.marks if a.get_gid() == "halo"]
     for label in halos:
-        label.set_path_effects([withStroke(linewidth=3, foreground="white")])
+        label.set_path_effects([withStroke(linewidth=4.5, foreground="white")])
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings(

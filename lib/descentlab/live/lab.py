@@ -7,11 +7,11 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from ..blame import explain
 from ..palette import INK
 from . import export, outputs
 from .board import Board
 from .controls import Control, Timeline
-from .errors import explain
 from .scene import Layout, Note, Scene
 from .worker import Job, Worker
 
@@ -39,12 +39,15 @@ class Lab:
 
     def __init__(
         self,
-        *,
+        *unexpected: object,
         show: Iterable[str] | None = None,
         presets: Mapping[str, Changes] | None = None,
         title: str | None = None,
         **settings: Any,
     ) -> None:
+        if unexpected:
+            name = type(self).__name__
+            raise ValueError(f"{name} is built around one example, and takes only named settings.")
         self.title = title or self.title or type(self).__name__
         self.presets = self.presets if presets is None else presets
         self.control = self.controls()
@@ -104,6 +107,10 @@ class Lab:
         """The result in words, the same on every machine: nbval compares it."""
         return ["  ".join(note.cells) for note in self.scene.notes]
 
+    def caveat(self) -> str:
+        """What `code` alone cannot bring back."""
+        return ""
+
     def note(self, *cells: str, color: str = INK) -> None:
         """Add a line of text under the picture."""
         self.scene.notes.append(Note(cells, color))
@@ -153,7 +160,8 @@ class Lab:
         implied = self._defaults | self.follow(self.settings, moved)
         named = (f"{name}={value!r}" for name, value in now.items() if value != implied[name])
         home = "labs." if type(self).__module__.startswith("descentlab.") else ""
-        return f"{home}{type(self).__name__}({', '.join([*self.arguments, *named])})"
+        line = f"{home}{type(self).__name__}({', '.join([*self.arguments, *named])})"
+        return f"{line}  # {self.caveat()}" if self.caveat() else line
 
     def __repr__(self) -> str:
         return "\n".join([self.title, *([self.error] if self.error else self.summary())])

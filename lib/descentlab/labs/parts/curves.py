@@ -58,25 +58,35 @@ class Curve:
         del self.training
         return self
 
-    def status(self) -> str:
-        history = self.history
-        if history.diverged:
+    def status(self, epoch: int | None = None) -> str:
+        """How it stands now, or how it stood after an earlier epoch."""
+        history, done = self.history, len(self.history.train_loss)
+        epoch = done if epoch is None else epoch
+        if history.diverged and epoch == done:
             return history.diverged
-        if not history.train_loss:
+        if not done:
             return f"Step {len(history.batch_loss)}, batch loss {history.batch_loss[-1]:.3f}."
-        accuracy, labels = history.validation_accuracy[-1], self.training.data.validation.y
+        if not epoch:
+            return "Before training: the weights are random."
+        accuracy, labels = history.validation_accuracy[epoch - 1], self.training.data.validation.y
         guessing = accuracy < np.bincount(labels).max() / len(labels) + 0.02
-        advice = "Lower η." if max(history.batch_loss) > 2 * history.batch_loss[0] else "Raise η."
         return (
-            f"Epoch {len(history.train_loss)}: training loss {history.train_loss[-1]:.3f}, "
-            f"validation loss {history.validation_loss[-1]:.3f}, "
+            f"Epoch {epoch}: training loss {history.train_loss[epoch - 1]:.3f}, "
+            f"validation loss {history.validation_loss[epoch - 1]:.3f}, "
             f"validation accuracy {accuracy:.1%}."
-            + (f" No better than guessing. {advice}" if guessing else "")
+            + (" No better than guessing: is η far too large or small?" if guessing else "")
         )
 
 
-def frame_curves(loss: Panel, accuracy: Panel, epochs: int, best: float = 0.995) -> None:
-    loss.frame((0, epochs), LOSS_RANGE, "Loss", "epoch", log="y")
+def reach(data: str) -> tuple[tuple[float, float], float]:
+    """The range of the loss axis and the top of the accuracy axis, for a data set's name."""
+    known = {"CIFAR-10": ((0.3, 10), 0.7), "IMDB": (LOSS_RANGE, 0.95)}
+    return known.get(data.removesuffix(" sample"), (LOSS_RANGE, 0.995))
+
+
+def frame_curves(loss: Panel, accuracy: Panel, epochs: int, data: str) -> None:
+    losses, best = reach(data)
+    loss.frame((0, epochs), losses, "Loss", "epoch", log="y")
     frame_accuracy(accuracy, (0, epochs), best)
 
 
@@ -115,6 +125,9 @@ def draw_run(loss: Panel, accuracy: Panel, curve: Curve, faint: bool = False) ->
     every = max(validation.shape[1] // 20, 1)
     marks = {"marker": look.marker, "ms": 8, "mew": 0, "markevery": every}
     draw_curve(loss, accuracy, validation, look.color, lw=2.2, **marks)
+    if curve.history.diverged:
+        loss.dots(curve.epoch, LOSS_RANGE[1], look.color, 12, marker="X", clip_on=False)
+        loss.label(curve.epoch, 0.6 * LOSS_RANGE[1], "  diverged", look.color)
     if len(curve.points) == 1:
         draw_curve(loss, accuracy, np.transpose(curve.points), look.color, marker="o", ms=3)
 

@@ -28,6 +28,8 @@ class OpenLab(Lab):
         self.own = own
         self.lineup = Lineup(filter(is_optimizer, own))
         self.arguments = tuple(map(python_for, own))
+        if self.margin:  # room for the longest name at the end of its curve
+            self.margin = max([self.margin, *(min(9 * len(n), 200) for n in self.lineup.own)])
         super().__init__(**settings)
 
     def given(self, kind: type) -> list[Any]:

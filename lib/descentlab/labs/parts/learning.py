@@ -110,11 +110,6 @@ def curve_table(curves: Iterable[Curve]) -> Mapping[str, Iterable[Any]]:
     return table
 
 
-def best_in_reach(data: str) -> float:
-    """The top of the accuracy axis."""
-    return {"CIFAR-10": 0.7, "IMDB": 0.95}.get(data.removesuffix(" sample"), 0.995)
-
-
 def replay(lab: LearningLab, curves: list[Curve], pictures: int = 30) -> Iterator[None]:
     """Show the curves as they stood at each moment of their runs, without training again."""
     whole = [(curve.points, curve.history) for curve in curves]

@@ -111,5 +111,5 @@ class Lineup:
                 self._extra[key] = control_for(SHARED_AS.get(field, field), value, label)
             feeds[field] = key
         self.rules[name], self.feeds[name] = rule, feeds
-        self.looks[name] = look(name, len(self.own))
+        self.looks[name] = look(name, taken={style.color for style in self.looks.values()})
         self.own.append(name)

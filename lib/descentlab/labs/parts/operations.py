@@ -44,7 +44,7 @@ def operations(x: Array, label: int) -> list[Operation]:
          "Softmax and the log undo each other's slopes. This is ∂b₂ as well."),
         ("∂W₂", dw2, "∂W₂ = aᵀ ∂outputs", f"{pair(a)}ᵀ {pair(dout)} = {_rows(dw2)}",
          "A weight's slope is what came into it, times the slope of what it fed."),
-        ("∂a", da, "∂a = ∂outputs W₂ᵀ", f"{pair(dout)} ({_rows(w2)})ᵀ = {pair(da)}",
+        ("∂a", da, "∂a = ∂outputs W₂ᵀ", f"{pair(dout)} {_rows(w2)}ᵀ = {pair(da)}",
          "The slopes flow back along the same wires, so W₂ is transposed."),
         ("∂z", dz, "∂z = ∂a · (z > 0)", f"{pair(da)} · {pair(1 * (z > 0))} = {pair(dz)}",
          "A unit that was off passes nothing back. This is ∂b₁ as well."),
@@ -82,4 +82,4 @@ def _term(value: float) -> str:
 
 
 def _rows(matrix: Array) -> str:
-    return " ".join(map(pair, matrix))
+    return f"[{'; '.join(pair(row)[1:-1] for row in matrix)}]"

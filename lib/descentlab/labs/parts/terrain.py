@@ -83,10 +83,16 @@ def draw_path(pen: Pen, path: Array, look: Look, **style: Any) -> None:
 
 
 def draw_paths(pen: Pen, surface: Surface, paths: Sequence[tuple[Array, Look]]) -> None:
-    for path, look in paths:
-        draw_path(pen, visible(surface, path), look)
+    for place, (path, look) in enumerate(paths, start=1):
+        covered = any(_same(path, later) for later, _ in paths[place:])
+        draw_path(pen, visible(surface, path), look, **({"lw": 5, "ms": 7} if covered else {}))
     for path, look in paths:  # last, so that no line hides one
         pen.points(path[-1], look.color, 10, marker=look.marker)
+
+
+def _same(one: Array, other: Array) -> bool:
+    """Whether one path would hide the other. The lower one is then drawn wider."""
+    return len(one) == len(other) > 2 and bool(abs(one - other).max() < 1e-6)
 
 
 @lru_cache(16)
@@ -107,9 +113,10 @@ def draw_losses(
     title = "Loss f" if abs(surface.floor) < 1e-9 else "Loss f, above its lowest in view"
     panel.frame((0, steps), (low, high), title, "step", log="y")
     labels = []
-    for run, look in runs:
+    for place, (run, look) in enumerate(runs, start=1):
+        covered = any(_same(run.path, later.path) for later, _ in runs[place:])
         heights = np.maximum(run.losses - surface.floor, low / 1e6)
-        panel.line(np.arange(len(heights)), heights, look.color)
+        panel.line(np.arange(len(heights)), heights, look.color, lw=6 if covered else 2)
         # A curve that leaves the axes for good is named where it leaves.
         inside = np.flatnonzero((heights >= low) & (heights <= high))
         end = min(inside[-1] + 1, len(heights) - 1) if len(inside) else 0

@@ -61,7 +61,12 @@ class PathsLab(Lab):
     def note_outcome(self, run: Run, look: Look) -> None:
         loss = "≈ 0" if 0 < abs(run.losses[-1]) < 1e-25 else f"= {number(run.losses[-1])}"
         rate = f"η = {number(run.optimizer.lr, 4)}" if hasattr(run.optimizer, "lr") else ""
-        self.note(tag(look), rate, f"f {loss}", run.reason, color=look.color)
+        # Give no advice that this lab or this rule has no slider for.
+        lacks = ["more steps"] * ("steps" not in self.shown) + ["η"] * (not rate)
+        verdict, *advice = run.reason.split(". ")
+        advice = [words for words in advice if not any(lack in words for lack in lacks)]
+        reason = ". ".join([verdict, *advice]).rstrip(".") + "."
+        self.note(tag(look), rate, f"f {loss}", reason, color=look.color)
 
     def table(self) -> Mapping[str, Iterable[Any]]:
         table: dict[str, Iterable[Any]] = {"step": range(self.length(self.settings) + 1)}

@@ -19,7 +19,7 @@ function holdTabIcon() {
 // that back for about 40 ms. This queue keeps a few requests in flight, newest value first.
 function requests(model, signal) {
   const sent = new Map();
-  let waiting = null, timer, lastTrip = 0;
+  let waiting = null, timer, lastTrip = 0, lastSave = null;
   function flush() {
     clearTimeout(timer);
     for (const [id, at] of sent) if (performance.now() - at > LOST_MS) sent.delete(id);
@@ -30,6 +30,7 @@ function requests(model, signal) {
     }
     const id = Math.floor(Math.random() * 2 ** 48); // other views hear the answer too
     sent.set(id, performance.now());
+    if (waiting.save) lastSave = id; // a file may take longer than a request is kept
     holdTabIcon();
     model.send({ ...waiting, id });
     waiting = null;
@@ -45,7 +46,7 @@ function requests(model, signal) {
       sent.delete(id);
       flush();
     },
-    isMine: (id) => sent.has(id),
+    isMine: (id) => sent.has(id) || id === lastSave,
   };
 }
 

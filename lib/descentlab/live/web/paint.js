@@ -72,7 +72,7 @@ const PAINTERS = {
     pen.font = `${bold ? 600 : 400} ${size}px ${FONT}`;
     pen.textAlign = align;
     if (halo) {
-      Object.assign(pen, { strokeStyle: "white", lineWidth: 3 });
+      Object.assign(pen, { strokeStyle: "white", lineWidth: 4.5 });
       pen.strokeText(text, shift, 0);
     }
     pen.fillStyle = stroke;
