@@ -33,18 +33,19 @@ PRESS = """([key, untilDone]) => new Promise(done => {
   const handle = document.querySelector(".noUi-handle");
   handle.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
-# A kernel's training is its lab's worker, taking slices: do that, in a process of its own.
+# A kernel's share of a live lab, with no browser: the real worker, drawing real frames.
 KERNEL = """
-import sys, time
+import asyncio, sys
 from descentlab import labs
 lab = labs.Trainer(epochs=200)
+board = lab.open()
 print(flush=True)
 sys.stdin.readline()
-end = time.perf_counter() + 6
-while time.perf_counter() < end:
-    lab.worker.advance(1 / 15)
-    lab.refresh()
-    lab.scene.record()
+async def watch():
+    for _ in range(6):
+        board.canvas._handle_custom_msg({}, [])  # the canvas's heartbeat
+        await asyncio.sleep(1)
+asyncio.run(watch())
 print(len(lab.history.batch_loss))
 """
 

@@ -17,6 +17,7 @@ TRAINING = {
     k.title for k in vars(labs).values() if isinstance(k, type) and issubclass(k, LearningLab)
 }
 CHANGES_SURFACE = re.compile("κ|turn|tilt|cutting plane|zoom")
+FEWEST_STOPS = 30  # a drag across fewer has too few values to show its speed
 EXTRA = {"race": "labs.Race()", "relief": "labs.Contours(show=['turn'])",
          "map": "labs.ConvergenceMap(optimizer='Adam', show=['steps'])"}  # fmt: skip
 
@@ -66,7 +67,11 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
             [found["run_all_s"], *(measure(lesson.stem, 0)["run_all_s"] for _ in "ab")]
         )
         surfaces = [row for row in found["sliders"] if CHANGES_SURFACE.search(row["slider"])]
-        paths = [row | {"lesson": lesson.stem} for row in found["sliders"] if row not in surfaces]
+        paths = [
+            row | {"lesson": lesson.stem}
+            for row in found["sliders"]
+            if row not in surfaces and row["stops"] >= FEWEST_STOPS
+        ]
         everything += paths
         drag = press = "–"
         if paths:

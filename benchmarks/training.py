@@ -58,4 +58,4 @@ def report(frameworks_python: str, folder: Path, repeats: int) -> None:
         ]
         ours, *theirs = (1000 * median(column) for column in zip(*rounds, strict=True))
         cells = (f"{r} {ms:.4g} ({ms / ours:.1f}×)" for r, ms in zip(rivals, theirs, strict=True))
-        print(f"| {title} | {ours:.3g} | {', '.join(cells)} |", flush=True)
+        print(f"| {title} | {ours:.4g} | {', '.join(cells)} |", flush=True)

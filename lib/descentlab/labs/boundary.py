@@ -21,7 +21,7 @@ from .parts.lineup import tag
 
 CELLS = 96
 LOSS_RANGE = (1e-4, 10)
-PACE = 0.02  # seconds an epoch: left alone, it would be over before the eye could follow
+PACE = 0.035  # seconds an epoch: left alone, it would be over before the eye could follow
 
 
 class Boundary(LearningLab):

@@ -11,8 +11,8 @@ from threadpoolctl import ThreadpoolController
 
 Job = Iterator[float | None]  # yields often: None to go straight on, or seconds to wait
 
-SLICE = 0.006
-FRAME = 1 / 15
+SLICE = 0.015
+FRAME = 1 / 10  # in processor time: on a crowded hub, drawing must not crowd out the work
 BREATH = 0.0005  # the kernel takes several turns of its loop to receive one message
 
 
@@ -73,7 +73,7 @@ class Worker:
         if not self.job or not self._wanted():
             return
         wait = self.advance(SLICE)
-        if not self.job or time.perf_counter() - self._shown_at > FRAME:
+        if not self.job or wait > BREATH or time.process_time() - self._shown_at > FRAME:
             self._show()
-            self._shown_at = time.perf_counter()
+            self._shown_at = time.process_time()
         self.wake(wait)
