@@ -54,6 +54,11 @@ def report_scene(browser: Any, url: str, repeats: int) -> dict[str, dict[str, fl
     return figures
 
 
+def moving_paths(found: dict[str, Any]) -> list[dict[str, Any]]:
+    rows = (row for row in found["sliders"] if row["stops"] >= FEWEST_STOPS)
+    return [row for row in rows if not CHANGES_SURFACE.search(row["slider"])]
+
+
 def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -> None:
     measure, interact, everything = measurer(browser, url), scene["interact"], []
     best = max(scene[peer]["drag_fps"] for peer in PEERS if peer != "floor")
@@ -67,11 +72,7 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
             [found["run_all_s"], *(measure(lesson.stem, 0)["run_all_s"] for _ in "ab")]
         )
         surfaces = [row for row in found["sliders"] if CHANGES_SURFACE.search(row["slider"])]
-        paths = [
-            row | {"lesson": lesson.stem}
-            for row in found["sliders"]
-            if row not in surfaces and row["stops"] >= FEWEST_STOPS
-        ]
+        paths = [row | {"lesson": lesson.stem} for row in moving_paths(found)]
         everything += paths
         drag = press = "–"
         if paths:
@@ -87,6 +88,5 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
     slowest = min(everything, key=lambda row: row["drag_fps"])["lesson"]
     peer = measure("bqplot", 1, 2)["sliders"][0]["drag_fps"]
     for name in ("race", slowest):
-        rows = measure(name, None, 2)["sliders"]
-        fps = min(row["drag_fps"] for row in rows if not CHANGES_SURFACE.search(row["slider"]))
+        fps = min(row["drag_fps"] for row in moving_paths(measure(name, None, 2)))
         print(f"\nAt pixel ratio 2, the slowest drag in {name} is {fps / peer:.1f}× bqplot's.")
