@@ -72,7 +72,7 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
             [found["run_all_s"], *(measure(lesson.stem, 0)["run_all_s"] for _ in "ab")]
         )
         surfaces = [row for row in found["sliders"] if CHANGES_SURFACE.search(row["slider"])]
-        paths = [row | {"lesson": lesson.stem} for row in moving_paths(found)]
+        paths: list[Any] = [row | {"lesson": lesson.stem} for row in moving_paths(found)]
         everything += paths
         drag = press = "–"
         if paths:

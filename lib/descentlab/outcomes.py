@@ -58,7 +58,7 @@ def _diverged(
         if turn == 0 and ((points[1] - points[0]) / _slope(surface, points[0])).real > 0:
             return "Diverged at step 1: it walks uphill. Look at the sign in the update."
         return f"Diverged at step {turn + 1}: from there each step overshoots more. Lower η."
-    step = np.r_[abs(points - points[0]) > far, True].argmax()
+    step = int(np.r_[abs(points - points[0]) > far, True].argmax())
     if gone and losses[-1] < losses[0]:
         return f"Diverged at step {step}: it ran far away downhill. Try another start."
     return f"Diverged at step {step}: it was thrown far out of view. Lower η."

@@ -21,7 +21,7 @@ def read_idx(path: Path) -> Array:
     """An IDX file of bytes: its fourth byte counts the axes, and their lengths follow."""
     raw = gzip.decompress(path.read_bytes())
     shape = np.frombuffer(raw, ">u4", count=raw[3], offset=4)
-    return np.frombuffer(raw, np.uint8, offset=4 + shape.nbytes).reshape(shape)
+    return np.frombuffer(raw, np.uint8, offset=4 + shape.nbytes).reshape(shape.tolist())
 
 
 def part(pixels: Array, labels: Array) -> Part:

@@ -102,7 +102,9 @@ class Backprop(Lab):
                     alpha=0.35 if lit else 1,
                 )
                 share = 0.68 if name == "W₁" else 0.3  # where the wires are furthest apart
-                labels.append((x0 + share * (x1 - x0), y0 + share * (y1 - y0), weight, (i, j)))
+                labels.append(
+                    (x0 + share * (x1 - x0), float(y0 + share * (y1 - y0)), weight, (i, j))
+                )
             for x, y, weight, cell in labels:
                 panel.label(
                     x,

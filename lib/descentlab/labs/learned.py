@@ -139,7 +139,7 @@ class Learned(LearningLab):
         counts = self._confusion()
         shade = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
         pen.image(colormaps["Blues"](0.55 * shade, bytes=True), (-0.5, len(counts) - 0.5) * 2)
-        for truth, answer in np.argwhere(counts) if len(counts) <= MOST_NAMED else ():
+        for truth, answer in np.argwhere(counts).tolist() if len(counts) <= MOST_NAMED else ():
             pen.text(answer, truth, str(counts[truth, answer]), ha="center", size=11)
 
     def _doubts(self, pen: Pen, _run: object, epoch: int, _change: bool) -> None:

@@ -70,7 +70,7 @@ class RecordedStudy(Lab):
             ranges.dots(rate, error, look.color, 10, marker=look.marker, clip_on=False)
             _draw_band(loss, epochs, np.maximum(trial.train_loss, 1e-9), look)
             _draw_band(accuracy, epochs, 1 - trial.validation_accuracy, look)
-            labels.append((epochs[-1], error, look.label, look.color))
+            labels.append((about["epochs"], error, look.label, look.color))
             self.note(
                 tag(look), f"η = {number(rate)}", _result(search, rate, s.best), color=look.color
             )

@@ -65,7 +65,7 @@ class Recorder(RendererBase):
         sketch, style = Recorder(*self.size), []
         for mark in sketch.record(line):
             kinds = {"xy": np.float32, "codes": np.uint8} if mark["kind"] == "stamps" else {}
-            stamp = {
+            stamp: dict[str, Array] = {
                 key: np.frombuffer(sketch.buffer, kind, mark[key][1], mark[key][0])
                 for key, kind in kinds.items()
                 if mark[key]

@@ -52,7 +52,7 @@ def likely_label(columns: list[Column]) -> Column | None:
         named, words = bool(LIKELY.fullmatch(column.name)), column.kind == "words"
         complete = np.isnan(column.values).mean() < 0.5
         at = columns.index(column)
-        return complete, named, at == len(columns) - 1, at == 0, words, at
+        return bool(complete), named, at == len(columns) - 1, at == 0, words, at
 
     for column in sorted(columns, key=merit, reverse=True):
         try:

@@ -37,23 +37,23 @@ def find_layout(grid: Grid, header: bool | None) -> Layout:
     sample = rows[first : first + max(SAMPLE_CELLS // grid.cells.shape[1], 30)]
     cells = _cells(grid, sample)
     body = Body(cells)
-    while first and body.is_familiar((above := _cells(grid, [rows[first - 1]]))[0]):
+    while first and body.is_familiar((above := _cells(grid, [int(rows[first - 1])]))[0]):
         first, sample, cells = first - 1, np.r_[rows[first - 1], sample], above + cells
     head, start = _find_header(grid, sample, cells, body, header)
     for index, row in enumerate(rows[: first + start], -first):
         if index != head:
-            set_aside(row, "a title" if head is None or index < head else "a second header")
+            set_aside(int(row), "a title" if head is None or index < head else "a second header")
     rows = rows[first + start :]
 
     while len(rows) and (what := _footer(grid, rows, body, usual)):
-        set_aside(rows[-1], what)
+        set_aside(int(rows[-1]), what)
         rows = rows[:-1]
     if head is None:
         notes.append("No header was found, so the columns are numbered. If wrong: header=True.")
         names = [""] * (int(np.median(grid.widths[rows])) if len(rows) else 0)
     else:
         names = cells[head][: grid.widths[sample[head]]]
-        repeats = _copies(grid, rows, sample[head])
+        repeats = _copies(grid, rows, int(sample[head]))
         if len(repeats):
             notes.append(f"The header comes again, and is skipped, on {_where(grid, repeats)}.")
             rows = np.setdiff1d(rows, repeats)

@@ -119,7 +119,7 @@ def draw_losses(
         panel.line(np.arange(len(heights)), heights, look.color, lw=6 if covered else 2)
         # A curve that leaves the axes for good is named where it leaves.
         inside = np.flatnonzero((heights >= low) & (heights <= high))
-        end = min(inside[-1] + 1, len(heights) - 1) if len(inside) else 0
+        end = min(int(inside[-1]) + 1, len(heights) - 1) if len(inside) else 0
         height = min(max(heights[end], low), high)
         panel.dots(end, height, look.color, 9, marker=look.marker, clip_on=False)
         labels.append((end, height, look.label, look.color))
