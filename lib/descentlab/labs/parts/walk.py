@@ -62,7 +62,8 @@ class PathsLab(Lab):
         loss = "≈ 0" if 0 < abs(run.losses[-1]) < 1e-25 else f"= {number(run.losses[-1])}"
         rate = f"η = {number(run.optimizer.lr, 4)}" if hasattr(run.optimizer, "lr") else ""
         # Give no advice that this lab or this rule has no slider for.
-        lacks = ["more steps"] * ("steps" not in self.shown) + ["η"] * (not rate)
+        has_rate = rate and any(name.endswith("lr") for name in self.shown)
+        lacks = ["more steps"] * ("steps" not in self.shown) + ["η"] * (not has_rate)
         verdict, *advice = run.reason.split(". ")
         advice = [words for words in advice if not any(lack in words for lack in lacks)]
         reason = ". ".join([verdict, *advice]).rstrip(".") + "."
