@@ -80,7 +80,28 @@ class MLP:
 
     def gradient(self, theta: Array, x: Array, labels: Array) -> tuple[Array, Array]:
         """The gradient for one batch, flat like θ, and the outputs that it came from."""
+        if self._may_skip_inputs(x) and (lit := x.any(axis=0)).mean() < 0.8:
+            return self._gradient_of_lit_inputs(theta, x, labels, np.flatnonzero(lit))
         layers = self.layers(theta)
         activations = self.forward(layers, x)
         gradients = self.backward(layers, activations, labels)
         return np.concatenate([p.ravel() for layer in gradients for p in layer]), activations[-1]
+
+    # The rest is only for speed. An input that is 0 all through a batch adds nothing to the
+    # outputs, and its weights get no gradient. In MNIST that is a third of the pixels.
+
+    def _may_skip_inputs(self, x: Array) -> bool:
+        # Other passes than ours may need every input, and a sparse matrix skips its zeros anyway.
+        return (self.forward, self.backward) == (forward, backward) and isinstance(x, np.ndarray)
+
+    def _gradient_of_lit_inputs(
+        self, theta: Array, x: Array, labels: Array, lit: Array
+    ) -> tuple[Array, Array]:
+        (w, b), *later = self.layers(theta)
+        layers = [(w.take(lit, axis=0), b), *later]
+        activations = forward(layers, x.take(lit, axis=1))
+        (dw, db), *later = backward(layers, activations, labels)
+        g = np.zeros_like(theta)
+        g[: w.size].reshape(w.shape)[lit] = dw
+        g[w.size :] = np.concatenate([db, *(p.ravel() for layer in later for p in layer)])
+        return g, activations[-1]

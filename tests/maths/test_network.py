@@ -45,3 +45,25 @@ def test_glorots_start():
 def test_a_bad_shape_is_refused(sizes):
     with pytest.raises(ValueError, match=r"size|weights"):
         dl.MLP(*sizes)
+
+
+@pytest.mark.parametrize("sizes", [(6, 3), (6, 4, 5, 3)])
+@pytest.mark.parametrize("dark", [[0, 3, 4], list(range(6))])
+def test_inputs_that_are_zero_all_through_a_batch_change_nothing(sizes, dark):
+    rng, network = np.random.default_rng(0), dl.MLP(*sizes)
+    theta, x = rng.normal(0, 0.7, network.weight_count), rng.normal(size=(5, 6))
+    x[:, dark], y = 0, rng.integers(3, size=5)
+    slopes = finite_differences(lambda w: dl.cross_entropy(network.outputs(w, x), y), theta)
+    g, outputs = network.gradient(theta, x, y)
+    assert_allclose(g, slopes, atol=1e-8)
+    assert_allclose(outputs, network.outputs(theta, x))
+
+
+def test_another_backward_pass_is_given_every_input():
+    class Penalised(dl.MLP):
+        def backward(self, layers, activations, labels):
+            return layers  # the gradient of ½|θ|²
+
+    theta = np.arange(1.0, 9)
+    g, _ = Penalised(3, 2).gradient(theta, np.array([[0.0, 0, 1]]), np.array([0]))
+    assert_array_equal(g, theta)

@@ -1,6 +1,7 @@
 """A network learns points in the plane, and its decision boundary moves."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class Boundary(LearningLab):
 
     def network(self, s: Settings) -> MLP:
         sizes = (2, s.units, s.units, len(self.data(s).classes))
-        network = MLP(*sizes) if not self.given(MLP) else self.given(MLP)[0]
+        network = MLP(*sizes) if not self.given(MLP) else copy(self.given(MLP)[0])
         vars(network).update(self.passes)
         return network
 
