@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
+from math import ceil, prod, sqrt
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,8 @@ from .surfaces import Surface
 MOST_CELLS = 4_000_000
 BLOCK = 4096  # this many cells stay in the processor's cache through all their steps
 SPOT_CHECKS = 16
+
+Stage = Literal["draft", "confirmed", "cell by cell"]
 
 
 def convergence_map(
@@ -32,7 +35,7 @@ def convergence_map(
     if len(settings) != 2 or not set(settings) <= set(optimizer.settings):
         known = list(optimizer.settings)
         raise ValueError(f"Give values for two of {known}, not for {list(settings)}.")
-    *_, losses = fill_map(surface, optimizer, start, steps, settings)
+    *_, (_, losses) = fill_map(surface, optimizer, start, steps, settings)
     return losses
 
 
@@ -42,39 +45,49 @@ def fill_map(
     start: ArrayLike | None,
     steps: int,
     settings: dict[str, ArrayLike],
-) -> Iterator[Array]:
-    """Yield the map as it stands: once if the rule broadcasts, otherwise after each cell."""
+) -> Iterator[tuple[Stage, Array]]:
+    """Yield the map as it stands, from coarse to fine, so that there is soon something to see."""
     require_count("steps", steps, 1, MOST_STEPS)
-    point, grids = starting_point(surface, start), _grids(settings)
-    shape = next(iter(grids.values())).shape
+    point, axes = starting_point(surface, start), _axes(settings)
+    (across, columns), (up, rows) = axes.items()
+    losses = np.empty((len(rows), len(columns)))
 
-    def one_run(cell: tuple[Any, ...]) -> Array:
-        values = {name: grid[cell].item() for name, grid in grids.items()}
+    def many_runs(some_rows: slice, some_columns: slice) -> Array:
+        """θ has shape (2, rows, columns) and each setting broadcasts against it: one run a cell."""
+        values = {across: columns[None, some_columns], up: rows[some_rows, None]}
+        starts = point[:, None, None] * np.ones(losses[some_rows, some_columns].shape)
+        return late_loss(surface, optimizer.unchecked(**values), starts, steps)
+
+    def one_run(row: Any, column: Any) -> Array:
+        values = {across: columns[column].item(), up: rows[row].item()}
         return late_loss(surface, optimizer.unchecked(**values), point, steps)
 
-    # A rule that takes a norm or branches on a setting would mix the cells, or raise. So unless
-    # the rule is one of ours, real runs from the best cell to the worst must confirm the map.
     try:
-        losses = _all_at_once(surface, optimizer, point, steps, grids)
-        ranked = np.argsort(losses, axis=None)[
-            np.linspace(0, losses.size - 1, SPOT_CHECKS, dtype=int)
-        ]
-        trusted = type(optimizer) in OPTIMIZERS or all(
-            np.isclose(one_run(cell), losses[cell], rtol=1e-6, atol=1e-25)
-            for cell in zip(*np.unravel_index(ranked, shape), strict=True)
-        )
+        gap = ceil(sqrt(losses.size / BLOCK))  # each pass takes one cell of every gap × gap square
+        for row, column in product(range(min(gap, len(rows))), range(min(gap, len(columns)))):
+            cells = np.s_[row::gap, column::gap]
+            losses[cells] = found = many_runs(*cells)
+            if row == column == 0:  # the first pass stands in for the others until they come
+                losses[:] = found[np.ix_(*(np.arange(n) // gap for n in losses.shape))]
+            yield "draft", losses
+        # A rule that takes a norm or branches on a setting would mix the cells, or raise. So unless
+        # the rule is one of ours, real runs from the best cell to the worst must confirm the map.
+        for cell in [] if type(optimizer) in OPTIMIZERS else _best_to_worst(losses):
+            if not np.isclose(one_run(*cell), losses[cell], rtol=1e-6, atol=1e-25):
+                break
+            yield "draft", losses
+        else:
+            yield "confirmed", losses
+            return
     except Exception:  # if the rule itself is at fault, the first single run says so
-        trusted = False
-    if trusted:
-        yield losses
-        return
+        pass
 
-    losses = np.full(shape, np.nan)
-    for size in (16, 8, 4, 2, 1):  # coarse to fine, so that there is soon something to see
-        for row, column in product(range(0, shape[0], size), range(0, shape[1], size)):
+    losses[:] = np.nan
+    for size in (16, 8, 4, 2, 1):
+        for row, column in product(range(0, len(rows), size), range(0, len(columns), size)):
             if size == 16 or row % (2 * size) or column % (2 * size):
-                losses[row : row + size, column : column + size] = one_run((row, column))
-                yield losses
+                losses[row : row + size, column : column + size] = one_run(row, column)
+                yield "cell by cell", losses
 
 
 def late_loss(surface: Surface, optimizer: Optimizer, start: Array, steps: int) -> Array:
@@ -91,25 +104,15 @@ def late_loss(surface: Surface, optimizer: Optimizer, start: Array, steps: int) 
     return np.where(np.isfinite(highest), highest, np.inf)
 
 
-def _all_at_once(
-    surface: Surface, optimizer: Optimizer, point: Array, steps: int, grids: dict[str, Array]
-) -> Array:
-    """θ has shape (2, rows, columns) and each setting broadcasts against it: one run a cell."""
-    (across, columns), (up, rows) = grids.items()
-    height = max(BLOCK // columns.shape[1], 1)
-    blocks = []
-    for first in range(0, len(rows), height):
-        part = slice(first, first + height)
-        rule = optimizer.unchecked(**{across: columns[:1], up: rows[part, :1]})
-        starts = point[:, None, None] * np.ones(rows[part].shape)
-        blocks.append(late_loss(surface, rule, starts, steps))
-    return np.concatenate(blocks)
+def _best_to_worst(losses: Array) -> list[tuple[Any, ...]]:
+    ranks = np.linspace(0, losses.size - 1, SPOT_CHECKS, dtype=int)
+    return [np.unravel_index(cell, losses.shape) for cell in np.argsort(losses, axis=None)[ranks]]
 
 
-def _grids(settings: dict[str, ArrayLike]) -> dict[str, Array]:
-    axes = [np.ravel(values) for values in settings.values()]
-    require_count("The number of cells", axes[0].size * axes[1].size, most=MOST_CELLS)
-    for name, values in zip(settings, axes, strict=True):
+def _axes(settings: dict[str, ArrayLike]) -> dict[str, Array]:
+    axes = {name: np.ravel(values) for name, values in settings.items()}
+    require_count("The number of cells", prod(map(len, axes.values())), most=MOST_CELLS)
+    for name, values in axes.items():
         check_setting(name, values.min().item())
         check_setting(name, values.max().item())
-    return dict(zip(settings, np.meshgrid(*axes), strict=True))
+    return axes

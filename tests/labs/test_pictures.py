@@ -12,6 +12,7 @@ from descentlab.labs.parts.operations import LAYERS, operations
 from descentlab.network import forward
 from descentlab.optimizers import OPTIMIZERS
 from descentlab.tracing import trace
+from maths.test_maps_and_planes import Clipped
 
 MOONS = dl.load("moons")
 VARIANTS = [
@@ -108,3 +109,19 @@ def test_the_students_own_passes_do_the_training():
     wrong.finish()
     assert "above 94%" in repr(right) and "Backward pass: yours" in repr(right)
     assert "at most 50%" in repr(wrong)
+
+
+def test_a_redrawn_map_starts_as_a_draft_but_is_saved_whole(tmp_path):
+    lab = labs.ConvergenceMap(steps=20)
+    lab.set(steps=30)
+    whole = labs.ConvergenceMap(steps=30).losses
+    np.testing.assert_array_equal(lab.losses, whole[::2, ::2].repeat(2, 0).repeat(2, 1))
+    lab.save(tmp_path / "map.csv")
+    saved = np.loadtxt(tmp_path / "map.csv", delimiter=",", skiprows=1, encoding="utf-8")
+    np.testing.assert_array_equal(saved[:, 2], whole.ravel())
+
+
+def test_no_draft_is_shown_of_a_rule_that_mixes_its_cells():
+    lab = labs.ConvergenceMap(Clipped, steps=5)
+    lab.set(steps=6)
+    assert np.isnan(lab.losses[-1, -1]) and "a run of its own" in repr(lab)

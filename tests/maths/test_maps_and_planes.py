@@ -79,3 +79,11 @@ def test_a_plane_is_the_principal_one_and_its_loss_is_the_networks(sizes):
     np.testing.assert_allclose(plane.path, (path - plane.centre) @ plane.directions.T, atol=1e-9)
     direct = dl.cross_entropy(network.outputs(plane.weights(0.3, -2), part.x), part.y)
     assert plane.loss(network, part)(0.3, -2) == pytest.approx(direct)
+
+
+@pytest.mark.parametrize("shape", [(1, 9000), (9000, 1), (101, 131)])
+def test_a_map_of_several_passes_has_every_cell_in_its_place(shape):
+    lr, beta = np.geomspace(0.001, 0.09, shape[1]), np.linspace(0.1, 0.9, shape[0])
+    found = convergence_map(BOWL, dl.Momentum(), steps=1, lr=lr, beta=beta)
+    rate = lr * (1 - beta[:, None])  # of the first step
+    np.testing.assert_allclose(found, 9 * (1 - 2 * rate) ** 2 + 90 * (1 - 20 * rate) ** 2)

@@ -1,6 +1,6 @@
 """The convergence map: how a run ends, over two settings at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from math import floor, log10
 from typing import Any
 
@@ -11,6 +11,7 @@ from ..arrays import Array
 from ..convergence import fill_map
 from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider
 from ..live.panel import tick_label
+from ..live.worker import Job
 from ..optimizers import HeavyBall, Momentum
 from ..palette import INK, MUTED
 from .parts.sliders import slider
@@ -19,6 +20,7 @@ from .parts.walk import AnyWalk
 
 CELLS = 128
 DECADES = 24
+HESITATION = 0.025  # before refining a draft: a hand that is dragging will have moved on by then
 
 
 class Axis:
@@ -62,7 +64,8 @@ class ConvergenceMap(AnyWalk):
         optimizer = self.lineup.choose_one("HeavyBall")
         self._names = {k: c.label.split("  ")[0] for k, c in walk.items() if isinstance(c, Slider)}
         self._axes = {key: Axis(walk[key]) for key in self._names}
-        self._version = 0
+        self._version, self._stage = 0, "draft"
+        self._trusted: tuple[str, ...] | None = None
         across, up = self._usual_axes(optimizer.value)
         return {
             "optimizer": optimizer,
@@ -88,9 +91,12 @@ class ConvergenceMap(AnyWalk):
         return list(dict.fromkeys([*fed, "lr", "beta"]))[:2]
 
     def quick(self) -> bool:
-        return False  # a rule that broadcasts is done at once, and any other takes many seconds
+        return self._stage != "cell by cell"  # which takes many seconds
 
-    def work(self, s: Settings) -> Iterator[None]:
+    def drafting(self) -> bool:
+        return self._stage == "draft"
+
+    def work(self, s: Settings) -> Job:
         fields = {key: field for field, key in self.lineup.feeds[s.optimizer].items()}
         optimizer, values = self.lineup.build(s.optimizer, s), {}
         for key in (s.across, s.up):
@@ -98,14 +104,17 @@ class ConvergenceMap(AnyWalk):
                 values[fields[key]] = self._axes[key].values
             else:  # the rule does not depend on this axis: one row or column says it all
                 values[f"_{len(values)}"] = np.zeros(1)
-        self._slow = False
-        for losses in fill_map(self.land(s), optimizer, s.start, s.steps, values):
-            self.losses = np.broadcast_to(losses, (CELLS, CELLS))
+        # A draft is shown only where the last map of the same rule over the same axes held.
+        kind, pauses = (s.optimizer, s.across, s.up), iter([HESITATION])
+        for stage, losses in fill_map(self.land(s), optimizer, s.start, s.steps, values):
+            if stage == "draft" and kind != self._trusted:
+                continue
+            self._trusted = None if stage == "cell by cell" else kind
+            self._stage, self.losses = stage, np.broadcast_to(losses, (CELLS, CELLS))
             self._version += 1
-            self._slow = self._slow or bool(np.isnan(losses[-1, -1]))
-            if self._slow:
-                yield
-        self._slow = False
+            if stage != "confirmed":
+                yield next(pauses, None)
+        self._stage = "confirmed"  # cell by cell, too, once the last has been run
 
     def draw(self, s: Settings, chart: Panel, key: Panel, ground: Panel) -> None:
         land, ((run, look),) = self.land(s), self.runs(s)
@@ -152,7 +161,7 @@ class ConvergenceMap(AnyWalk):
             return "Both axes are the same setting. Choose another for one of them."
         if idle := [self._names[key] for key in (s.across, s.up) if key in set(self.unused(s))]:
             return f"This optimizer has no {' or '.join(idle)}, so nothing changes along that axis."
-        if self._slow:
+        if self._stage == "cell by cell":
             return "This rule does not work element by element, so each cell is a run of its own."
         lowest = (self.losses - self.land(s).floor).min()
         return (

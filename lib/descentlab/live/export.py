@@ -41,6 +41,8 @@ def render(lab: "Lab", kind: str) -> bytes:
     if lab.error:
         raise ValueError(f"There is nothing to save while the lab has an error: {lab.error}")
     with lab.lock:
+        if lab.drafting():
+            lab.finish()
         if kind == "csv":
             return _csv(lab.table())
         return _gif(lab) if kind == "gif" else picture(lab.scene, kind, dpi=144)

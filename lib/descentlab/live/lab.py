@@ -88,6 +88,10 @@ class Lab:
         """Whether to finish the work before the lab first appears."""
         return True
 
+    def drafting(self) -> bool:
+        """Whether the picture is a rough stand-in, to be finished before it is saved."""
+        return False
+
     def resting(self) -> bool:
         return False
 
@@ -209,8 +213,6 @@ class Lab:
             self.worker.job = None
             with self.guard():
                 self.worker.start(self.work(self.settings))
-            if self.worker.job:
-                self.worker.advance(0)
             self.refresh()
 
     def refresh(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from typing import Any
 
@@ -37,21 +37,20 @@ class Worker:
     ) -> None:
         self.job: Job | None = None
         self._guard, self._wanted, self._show = guard, wanted, show
-        self._scheduled = False
+        self._timer: asyncio.TimerHandle | None = None
         self._shown_at = 0.0
 
     def start(self, job: Job | None) -> None:
-        """Drop the present job for a new one."""
-        self.job, self._shown_at = job, 0.0
-        self.wake()
+        """Drop the present job for a new one, and do its first piece at once."""
+        if self._timer:
+            self._timer.cancel()
+        self.job, self._timer, self._shown_at = job, None, 0.0
+        self.wake(self.advance(0) if job else 0)
 
     def wake(self, delay: float = 0) -> None:
-        if self.job and not self._scheduled and self._wanted():
-            try:
-                asyncio.get_running_loop().call_later(delay, self._turn)
-            except RuntimeError:  # no loop, as in a script: `finish` does the work
-                return
-            self._scheduled = True
+        if self.job and not self._timer and self._wanted():
+            with suppress(RuntimeError):  # no loop, as in a script: `finish` does the work
+                self._timer = asyncio.get_running_loop().call_later(delay, self._turn)
 
     def finish(self) -> None:
         while self.job:
@@ -69,7 +68,7 @@ class Worker:
         return 0
 
     def _turn(self) -> None:
-        self._scheduled = False
+        self._timer = None
         if not self.job or not self._wanted():
             return
         wait = self.advance(SLICE)
