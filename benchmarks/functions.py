@@ -13,6 +13,8 @@ import descentlab as dl
 
 RNG = np.random.default_rng(0)
 Job = Callable[[], Any]
+ON_OUTPUTS = (dl.softmax, dl.log_softmax, dl.normalize, dl.decide,
+              dl.logsig, dl.logsig_slope, dl.relu, dl.relu_slope)  # fmt: skip
 
 
 def outputs(rows: int) -> Any:
@@ -23,9 +25,14 @@ def on_outputs(function: Callable[..., Any]) -> Callable[[int], Job]:
     return lambda rows: partial(function, outputs(rows))
 
 
-def descend(what: str) -> Callable[[int], Job]:
+def descend(what: str, **options: Any) -> Callable[[int], Job]:
     land = dl.surface(what)
-    return lambda steps: lambda: dl.descend(land, dl.Adam(0.01), steps=steps).outcome
+    return lambda steps: lambda: dl.descend(land, dl.Adam(0.01), steps=steps, **options).outcome
+
+
+def advance(weights: int) -> Job:
+    theta, g = RNG.normal(size=(2, weights)).astype(np.float32)
+    return partial(dl.Stepper(dl.Adam(), theta).advance, g)
 
 
 def convergence_map(cells: int) -> Job:
@@ -53,11 +60,7 @@ def read_table(rows: int) -> Job:
 
 
 SCALED: list[tuple[str, int, Callable[[int], Job]]] = [
-    *(
-        (f"`{f.__name__}`, rows", 10_000, on_outputs(f))
-        for f in (dl.softmax, dl.log_softmax, dl.logsig)
-    ),
-    *((f"`{f.__name__}`, rows", 10_000, on_outputs(f)) for f in (dl.normalize, dl.relu, dl.decide)),
+    *((f"`{f.__name__}`, rows", 10_000, on_outputs(f)) for f in ON_OUTPUTS),
     ("`one_hot`, rows", 10_000, lambda n: partial(dl.one_hot, RNG.integers(10, size=n), 10)),
     (
         "`cross_entropy`, rows",
@@ -67,6 +70,12 @@ SCALED: list[tuple[str, int, Callable[[int], Job]]] = [
     ("`batches`, rows", 50_000, lambda n: partial(dl.batches, n, 32, RNG)),
     ("`descend` on Beale, steps", 1000, descend("beale")),
     ("`descend` on a formula, steps", 1000, descend("sin(xy) + x^2 + y^2")),
+    (
+        "`descend` with noise and a schedule, steps",
+        1000,
+        descend("bowl", noise=1, schedule=dl.schedules.inverse_decay(100)),
+    ),
+    ("`Stepper.advance` of Adam, weights", 200_000, advance),
     ("`convergence_map`, cells", 128 * 128, convergence_map),
     ("`train` on MNIST, rows", 10_000, train("mnist", 784, 250, 10)),
     ("`train` on IMDB, rows", 5000, train("imdb", 10_000, 16, 2)),

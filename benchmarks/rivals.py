@@ -10,6 +10,8 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,15 +21,19 @@ Epoch = Callable[[], None]
 Accuracy = Callable[[], float]
 
 
-def descentlab(data: Any, hidden: int, classes: int) -> tuple[Epoch, Accuracy]:
+def descentlab(
+    data: Any, hidden: int, classes: int, validate: bool = True
+) -> tuple[Epoch, Accuracy]:
     import descentlab as dl
 
     loaded = dl.load(str(data["name"]))
+    if not validate:  # each of our epochs ends in a validation, so leave it one example
+        loaded = replace(loaded, validation=dl.Part(*(part[:1] for part in loaded.validation)))
     training = dl.Training(
         dl.MLP(loaded.train.x.shape[1], hidden, classes), dl.Adam(), loaded, BATCH
     )
 
-    def epoch() -> None:  # validation is part of each of our epochs, in `step` too
+    def epoch() -> None:
         for _ in training.steps(1):
             pass
 
@@ -139,7 +145,7 @@ def first_map(library: str) -> float:
 
 LIBRARIES: dict[str, Callable[..., tuple[Epoch, Accuracy]]] = {
     **{make.__name__: make for make in (descentlab, pytorch, keras, optax, sklearn)},
-    "pytorch-fused": lambda *shape: pytorch(*shape[:3], fused=True),  # type: ignore[misc]
+    "pytorch-fused": partial(pytorch, fused=True),
 }
 
 
@@ -147,7 +153,10 @@ def main(library: str, job: str, path: str) -> float:
     if job == "map":
         return first_map(library)
     data = np.load(path)
-    epoch, accuracy = LIBRARIES[library](data, int(data["hidden"]), int(data["classes"]))
+    make = LIBRARIES[library]
+    if (library, job) == ("descentlab", "step"):
+        make = partial(make, validate=False)
+    epoch, accuracy = make(data, int(data["hidden"]), int(data["classes"]))
     if job == "curve":
         curve = []
         for _ in range(EPOCHS):

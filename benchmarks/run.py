@@ -1,6 +1,6 @@
 """Time everything, with the peers in the same run, and print the tables of docs/performance.md.
 
-Needs `pip install -e .[bench]` and Chromium. Close other programs first.
+Needs `pip install -e .[bench]` and Chromium, on Linux. Close other programs first.
 """
 
 import argparse
@@ -13,11 +13,13 @@ from playwright.sync_api import sync_playwright
 
 import functions
 import live
+import one_step
 import sliders
 import training
+import whole_jobs
 from slider_probe import jupyterlab
 
-PARTS = ("scene", "lessons", "live", "training", "functions")
+PARTS = ("scene", "lessons", "live", "training", "functions", "jobs")
 
 
 def main() -> None:
@@ -38,9 +40,14 @@ def main() -> None:
         if "training" in options.only:
             print()
             training.report(options.frameworks, folder, options.repeats)
-    if "functions" in options.only:
-        print()
-        functions.report()
+            print()
+            one_step.report()
+        if "functions" in options.only:
+            print()
+            functions.report()
+        if "jobs" in options.only:
+            print()
+            whole_jobs.report(folder)
 
 
 def in_a_browser(folder: Path, parts: list[str], repeats: int) -> None:

@@ -64,7 +64,9 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
     best = max(scene[peer]["drag_fps"] for peer in PEERS if peer != "floor")
     print(
         "| Lesson | Run All ÷ `interact`'s | Sliders | Slowest drag ÷ best peer's | "
-        "`interact`'s key press ÷ slowest new surface |\n| --- | --- | --- | --- | --- |"
+        "Slowest key press, ms | `interact`'s key press ÷ slowest new surface |\n"
+        + "| --- " * 6
+        + "|"
     )
     for lesson in lessons():
         found = measure(lesson.stem, None)
@@ -80,11 +82,10 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
             drag = f"{row['drag_fps'] / best:.1f}× ({row['lab']}: {row['slider']})"
         if surfaces:
             press = f"{interact['press_ms'] / max(row['press_ms'] for row in surfaces):.1f}×"
-        ratio = seconds / interact["run_all_s"]
-        print(
-            f"| {lesson.stem} | {ratio:.1f}× | {len(found['sliders'])} | {drag} | {press} |",
-            flush=True,
-        )
+        delays = [row["press_ms"] for row in found["sliders"] if row["press_ms"]]
+        delay, ratio = f"{max(delays):.0f}" if delays else "–", seconds / interact["run_all_s"]
+        cells = lesson.stem, f"{ratio:.1f}×", len(found["sliders"]), drag, delay, press
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
     slowest = min(everything, key=lambda row: row["drag_fps"])["lesson"]
     peer = measure("bqplot", 1, 2)["sliders"][0]["drag_fps"]
     for name in ("race", slowest):

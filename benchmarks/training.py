@@ -43,6 +43,10 @@ def seconds(python: str, library: str, job: str, data: Path) -> float:
     return time.perf_counter() - start
 
 
+def _ms(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2f}"
+
+
 def report(frameworks_python: str, folder: Path, repeats: int) -> None:
     for name in ("mnist", "imdb"):
         write_data(name, folder)
@@ -57,5 +61,5 @@ def report(frameworks_python: str, folder: Path, repeats: int) -> None:
             for _ in range(repeats)
         ]
         ours, *theirs = (1000 * median(column) for column in zip(*rounds, strict=True))
-        cells = (f"{r} {ms:.4g} ({ms / ours:.1f}×)" for r, ms in zip(rivals, theirs, strict=True))
-        print(f"| {title} | {ours:.4g} | {', '.join(cells)} |", flush=True)
+        cells = (f"{r} {_ms(ms)} ({ms / ours:.1f}×)" for r, ms in zip(rivals, theirs, strict=True))
+        print(f"| {title} | {_ms(ours)} | {', '.join(cells)} |", flush=True)

@@ -1,0 +1,57 @@
+"""Where the time of a warm MNIST step goes, and how little of it NumPy could save."""
+
+import timeit
+from collections.abc import Callable
+from statistics import median
+
+import numpy as np
+
+import descentlab as dl
+from descentlab.arrays import Array
+from descentlab.live.worker import one_thread
+
+Job = Callable[[], object]
+
+
+def adam_in_place(theta: Array, g: Array) -> Job:
+    """Adam with no new arrays, and its corrections taken as folded into η and ε."""
+    m, v, scratch = np.zeros_like(theta), np.zeros_like(theta), np.zeros_like(theta)
+
+    def step() -> None:
+        np.add(np.multiply(m, 0.9, m), np.multiply(g, 0.1, scratch), m)
+        np.add(np.multiply(v, 0.999, v), np.multiply(np.square(g, scratch), 0.001, scratch), v)
+        np.divide(m, np.add(np.sqrt(v, scratch), 1e-8, scratch), scratch)
+        np.subtract(theta, np.multiply(scratch, 0.001, scratch), theta)
+
+    return step
+
+
+def jobs() -> dict[str, Job]:
+    data, network = dl.load("mnist"), dl.MLP(784, 250, 10)
+    theta, x, y = network.initial_weights(), data.train.x[:128], data.train.y[:128]
+    g = network.gradient(theta, x, y)[0]
+    lit = x.any(axis=0)
+    inputs, w = np.ascontiguousarray(x[:, lit]), network.layers(theta)[0][0][lit]
+    stepper, steps = (
+        dl.Stepper(dl.Adam(), theta),
+        dl.Training(network, dl.Adam(), data).steps(10**6),
+    )
+    return {
+        "A whole step, with its share of validation": lambda: next(steps),
+        "The gradient": lambda: network.gradient(theta, x, y),
+        "Its two large matrix products": lambda: inputs.T @ (inputs @ w),
+        "Adam, written as its equation": lambda: stepper.advance(g),
+        "Adam, written for speed alone": adam_in_place(theta.copy(), g),
+    }
+
+
+def microseconds(job: Job) -> float:
+    return 1e6 * median(timeit.repeat(job, number=79, repeat=15)) / 79  # the steps of an epoch
+
+
+def report() -> None:
+    print("| Part of a step | µs | µs on one thread |\n| --- | --- | --- |")
+    for title, job in jobs().items():
+        both = microseconds(job)
+        with one_thread():
+            print(f"| {title} | {both:.0f} | {microseconds(job):.0f} |", flush=True)
