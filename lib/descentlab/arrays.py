@@ -16,10 +16,14 @@ def floats(values: ArrayLike) -> Array:
 
 
 def require_count(name: str, value: object, least: int = 1, most: int = 10**9) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
         raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
 
 
 def require_positive(name: str, value: object) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")

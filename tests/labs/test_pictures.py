@@ -125,3 +125,19 @@ def test_no_draft_is_shown_of_a_rule_that_mixes_its_cells():
     lab = labs.ConvergenceMap(Clipped, steps=5)
     lab.set(steps=6)
     assert np.isnan(lab.losses[-1, -1]) and "a run of its own" in repr(lab)
+
+
+@pytest.mark.parametrize("optimizer", [rule.__name__ for rule in OPTIMIZERS])
+def test_a_new_surface_comes_with_a_rate_that_does_not_diverge(optimizer):
+    lab = labs.Relief(optimizer=optimizer)
+    for surface in ("rosenbrock", "beale", "himmelblau", "bumpy", "plateau", "bowl"):
+        lab.set(surface=surface)
+        assert lab.runs(lab.settings)[0][0].outcome != "diverged", surface
+
+
+def test_a_saved_picture_asks_nobody_to_drag_it(tmp_path):
+    lab = labs.Race()
+    lab.save(tmp_path / "race.svg")
+    saved = (tmp_path / "race.svg").read_text(encoding="utf-8")
+    assert "Contours of f" in saved and "drag the ring" not in saved
+    assert "drag the ring" in str(lab.scene.record()[0])

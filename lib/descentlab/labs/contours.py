@@ -48,7 +48,7 @@ class Contours(AnyWalk):
     def draw(self, s: Settings, relief: Panel, ground: Panel) -> None:
         land = self.land(s)
         view = draw_relief(relief, land, s)
-        draw_ground(ground, land, "Its contours. Drag the point")
+        draw_ground(ground, land, "Its contours")
         trace, rings = tracer(land)
         level = np.interp(s.cut, np.linspace(0, 100, len(rings) + 1), [land.floor, *rings])
         height = lift(land, level)
@@ -71,7 +71,9 @@ class Contours(AnyWalk):
             ground.arrow(point, point + g / slope * np.sqrt(slope / steepest) * land.width / 7)
             relief.points(project(land, view, point, lift(land, f)), size=10)
         ground.points(point, size=10)
-        ground.drag("The point", s.point, lambda x, y: {"point": rounded(x, y)})
+        ground.drag(
+            "The point", s.point, lambda x, y: {"point": rounded(x, y)}, prompt="drag the point"
+        )
         self.note(
             f"At {pair(point)}",
             f"f = {number(float(f))}. The gradient {pair(g)} points uphill; the slope that way is "

@@ -120,7 +120,7 @@ class ConvergenceMap(AnyWalk):
         land, ((run, look),) = self.land(s), self.runs(s)
         across, up, edges = self._axes[s.across], self._axes[s.up], (-0.5, CELLS - 0.5)
         chart.frame(
-            *(edges, edges, "Late loss. Click or drag", across.slider.label, up.slider.label),
+            *(edges, edges, "Late loss", across.slider.label, up.slider.label),
             grid=False,
             xticks=across.ticks(),
             yticks=up.ticks(),
@@ -144,6 +144,7 @@ class ConvergenceMap(AnyWalk):
                 s.up: up.slider.nearest(up.value(y)),
                 s.across: across.slider.nearest(across.value(x)),
             },
+            prompt="click or drag",
         )
         self.draw_map(s, ground, land, [(run, look)])
         self.note_outcome(run, look)

@@ -59,14 +59,18 @@ def picture(scene: Scene, kind: str, dpi: int, lines: int = 0) -> bytes:
     ]
     for text in texts:
         text.set_parse_math(False)
-    halos = [a for panel in scene.panels for _, a in panel.marks if a.get_gid() == "halo"]
+    halos, prompts = (
+        [artist for panel in scene.panels for _, artist in panel.marks if artist.get_gid() == gid]
+        for gid in ("halo", "prompt")
+    )
+    for prompt in prompts:
+        prompt.set_visible(False)
     for label in halos:
         label.set_path_effects([withStroke(linewidth=4.5, foreground="white")])
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Glyph .* missing"
-            )  # a class name may be in any script
+            # A class name may be in any script.
+            warnings.filterwarnings("ignore", "Glyph .* missing")
             box = Bbox([[0, -(LINE * lines + 4) / 72], [width / 72, height / 72]])
             quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
             figure.savefig(file, format=kind, dpi=dpi, bbox_inches=box, facecolor="white", **quick)
@@ -75,6 +79,8 @@ def picture(scene: Scene, kind: str, dpi: int, lines: int = 0) -> bytes:
             text.remove()
         for label in halos:
             label.set_path_effects([])
+        for prompt in prompts:
+            prompt.set_visible(True)
     return file.getvalue()
 
 

@@ -107,9 +107,18 @@ class Panel(Pen):
         at: tuple[float, float],
         to: Callable[[float, float], dict[str, Any]],
         relative: bool = False,
+        prompt: str = "",
     ) -> None:
-        """Let the mouse, a finger or the arrow keys move a point of this panel."""
+        """Let the mouse, a finger or the arrow keys move a point of this panel.
+
+        `prompt` says so beside the title. A saved picture leaves it out.
+        """
         self.handle = Handle(label, at, to, relative)
+        if prompt:
+            style: dict[str, Any] = {"ha": "right", "va": "baseline", "size": 12, "gid": "prompt"}
+            self.text(
+                1, 1 + 7 / self.ax.bbox.height, prompt, MUTED, transform=self.ax.transAxes, **style
+            )
 
     def end_labels(self, labels: Sequence[tuple[float, float, str, str]], gap: float = 15) -> None:
         """Write each (x, y, words, colour) beside the end of its line, nudged clear of the rest."""

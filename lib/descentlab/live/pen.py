@@ -19,6 +19,7 @@ from ..arrays import Array
 from ..palette import INK
 
 A = TypeVar("A", bound=Artist)
+MARKER_SCALES = {"P": 1.2, "X": 1.2, "*": 1.5, "D": 0.85}  # so that all look the same size
 
 
 class Pen(Artist):
@@ -54,9 +55,7 @@ class Pen(Artist):
     def dots(
         self, x: ArrayLike, y: ArrayLike, color: str = INK, size: float = 8, **style: Any
     ) -> None:
-        size *= {"P": 1.2, "X": 1.2, "*": 1.5, "D": 0.85}.get(
-            style.get("marker", ""), 1
-        )  # to match
+        size *= MARKER_SCALES.get(style.get("marker", ""), 1)
         style = {"marker": "o", "ms": size, "mec": "white", "mew": 0.8, "ls": "none", **style}
         self.line(np.atleast_1d(x), np.atleast_1d(y), color, **style)
 

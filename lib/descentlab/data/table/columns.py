@@ -41,7 +41,8 @@ class Cells:
         # pandas has read 2.5 and 2,5 quickly. The rest, as 2,500 or $3, needs a closer look.
         for i in np.flatnonzero(np.isnan(self.point) & np.isnan(self.comma)):
             text = clean(self.texts[i])
-            self.point[i], self.comma[i] = number(text, "."), number(text, ",")
+            if not text[:1].isalpha():  # a column of names has no need of one
+                self.point[i], self.comma[i] = number(text, "."), number(text, ",")
             self.strange[i] = key(text) not in NO_NUMBER
         readable = ~(np.isnan(self.point) & np.isnan(self.comma))
         self.strange &= ~readable

@@ -55,9 +55,10 @@ def project(surface: Surface, view: tuple[float, float], points: Any, height: An
 def draw_relief(panel: Panel, surface: Surface, s: Settings) -> tuple[float, float]:
     wide = 1.45 * panel.ax.bbox.width / panel.ax.bbox.height
     title = "The surface" + ("" if surface.even_contours else ", by the log of its height")
-    panel.frame((-wide, wide), (-1.45, 1.45), f"{title}. Drag to turn it", bare=True)
+    panel.frame((-wide, wide), (-1.45, 1.45), title, bare=True)
     panel.backdrop(_paint, surface, (s.turn, s.tilt))
-    panel.drag("The view", (s.turn / DEGREES, -s.tilt / DEGREES), _look_from, relative=True)
+    at = s.turn / DEGREES, -s.tilt / DEGREES
+    panel.drag("The view", at, _look_from, relative=True, prompt="drag to turn it")
     return s.turn, s.tilt
 
 

@@ -63,7 +63,7 @@ def draw_start(panel: Panel, surface: Surface, start: tuple[float, float]) -> No
         return {"start": rounded(x, y)} if np.isfinite(surface.value(rounded(x, y))) else {}
 
     panel.points(start, size=13, mfc="white", mec=INK, mew=2)
-    panel.drag("The start", start, moved)
+    panel.drag("The start", start, moved, prompt="drag the ring")
 
 
 def rounded(x: float, y: float) -> tuple[float, float]:

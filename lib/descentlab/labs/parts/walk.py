@@ -9,6 +9,7 @@ from ...descent import Run, descend
 from ...landscapes import LANDSCAPES, bowl, surface
 from ...live import SQUARE, Choice, Control, Lab, Panel, Point, Settings, Slider
 from ...live.scene import Layout
+from ...optimizers import HeavyBall, Nesterov
 from ...palette import Look
 from ...surfaces import Surface
 from .given import OpenLab
@@ -105,9 +106,12 @@ class AnyWalk(OpenLab, PathsLab):
         return self.surfaces[s.surface]
 
     def good_rate(self, s: Settings) -> float:
-        land = self.land(s)
-        alone = len(names := list(self.chosen(s))) == 1 and not hasattr(s, "boost")
-        return land.adaptive_lr if alone and self.lineup.is_adaptive(names[0]) else land.lr
+        land, names = self.land(s), list(self.chosen(s))
+        if len(names) != 1 or hasattr(s, "boost"):
+            return land.lr
+        if isinstance(rule := self.lineup.build(names[0], s), HeavyBall | Nesterov):
+            return land.lr * (1 - rule.beta)  # its pushes add up
+        return land.adaptive_lr if self.lineup.is_adaptive(names[0]) else land.lr
 
     def follow(self, s: Settings, changed: Iterable[str]) -> dict[str, Any]:
         if "surface" not in changed:
