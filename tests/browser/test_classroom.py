@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +25,7 @@ COMMAND = [sys.executable, "-c", "from descentlab.classroom.command import main;
 def serving(command, folder):
     """Start a server as a user would, and yield the address with a token that it prints."""
     environment = {**os.environ, "JUPYTERLAB_WORKSPACES_DIR": str(folder / "workspaces")}
+    environment["BROWSER"] = "echo opening %s"
     log = folder / "server.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -40,6 +42,14 @@ def serving(command, folder):
         server.wait()
 
 
+def opened_in_browser(folder):
+    for _ in range(100):
+        if found := re.search(r"opening (\S+)\n", (folder / "server.log").read_text("utf-8")):
+            return found[1]
+        time.sleep(0.1)
+    raise AssertionError("No browser was opened.")
+
+
 def run_all_and_race(page):
     """Through the menus alone: a user's Jupyter does not expose itself to scripts."""
     expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_attached()
@@ -49,6 +59,10 @@ def run_all_and_race(page):
     lab = LiveLab(page, page.locator(".dl-lab").first)
     lab.handle("η").press("End")
     expect(lab.notes).to_contain_text("Diverged")
+
+
+def text_size(element):
+    return element.evaluate("element => parseFloat(getComputedStyle(element).fontSize)")
 
 
 def test_notebook_7(tab):
@@ -64,21 +78,27 @@ def test_present_hides_the_code_and_fits_a_projector(browser, tmp_path):
         "momentum",
         "--folder",
         str(tmp_path),
-        "--no-browser",
         f"--port={free_port()}",
     ]
     with serving(command, tmp_path) as url:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         assert "login" in page.request.get(url.split("?")[0]).url
-        page.goto(url, timeout=120_000)
+        page.goto(opened_in_browser(tmp_path), timeout=120_000)
         expect(page.locator("[data-working]")).to_have_count(6)
         assert "import descentlab" not in page.locator("body").inner_text()
         for lab in page.locator(".dl-lab").all():
             assert lab.bounding_box()["height"] <= 768
-            assert lab.evaluate("lab => getComputedStyle(lab).fontSize") == "16px"
         lab = LiveLab(page, page.locator(".dl-lab").first)
         lab.handle("η").press("End")
         expect(lab.notes).to_contain_text("Diverged")
+        assert "Write it yourself" not in page.locator("body").inner_text()
+
+        assert text_size(lab.root) >= 16
+        page.set_viewport_size({"width": 1920, "height": 1080})
+        assert text_size(lab.root) >= 23
+
+        page.get_by_role("link", name="04 · Batch").click()
+        expect(page.get_by_text("Fitting a line, a batch at a time")).to_be_visible()
         page.close()
 
 

@@ -5,7 +5,6 @@ Options that are not listed here go to JupyterLab or Voilà, such as --no-browse
 
 import argparse
 import sys
-import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -65,16 +64,11 @@ def _run(command: str | None, target: str, folder: Path, options: list[str]) -> 
 
 
 def _present(target: str, folder: Path, options: list[str]) -> None:
-    from voila.app import Voila
+    from .stage import present
 
-    from .stage import dress
+    def edited(lesson: Path) -> Path:
+        return folder / lesson.name if (folder / lesson.name).exists() else lesson
 
-    lesson = Path(target)
-    if not lesson.is_file():
-        lesson = lessons.find(target)
-        if (folder / lesson.name).exists():  # the lecturer's own edits
-            lesson = folder / lesson.name
-    print(f"Presenting {lesson}", flush=True)
-    with tempfile.TemporaryDirectory() as stage:
-        # Without a token, Voilà would let any other user of this computer in.
-        Voila.launch_instance([str(dress(lesson, Path(stage))), "--token", *options])
+    first = Path(target) if Path(target).is_file() else edited(lessons.find(target))
+    print(f"Presenting {first}", flush=True)
+    present(first, [edited(lesson) for lesson in lessons.lessons()], options)
