@@ -8,14 +8,15 @@ from .rule import Optimizer
 from .tracing import Trace, trace
 
 TRUE_WEIGHTS = np.array([1.0, 2.0, -1.5, -0.5])
+NOISE = 0.1  # with exact targets, a large η would cost nothing
 
 
 def rare_feature_examples(share: float, count: int = 500) -> tuple[Array, Array]:
-    """x₂ is non-zero in about this share of the examples. The targets come from TRUE_WEIGHTS."""
+    """x₂ is non-zero in about this share of the examples. TRUE_WEIGHTS give the noisy targets."""
     rng = np.random.default_rng(2)
     x = rng.normal(0, 1, (count, 4))
     x[:, 1] = np.sign(x[:, 1]) * (rng.random(count) < share)
-    return x, logsig(x @ TRUE_WEIGHTS)
+    return x, logsig(x @ TRUE_WEIGHTS) + np.random.default_rng(5).normal(0, NOISE, count)
 
 
 def neuron_gradient(w: Array, x: Array, y: float) -> Array:

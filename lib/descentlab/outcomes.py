@@ -82,7 +82,7 @@ def _converged(surface: Surface, points: Array, loss: float) -> str:
     # Any minimum as low as the floor is nearer to it than to the rim of a small circle.
     if loss - surface.floor > _around(surface, point, 0.01).max() - loss:
         return "Converged, but to a local minimum: there are lower ones. Try another start."
-    return "Converged: it has come to rest at a minimum."
+    return "Converged: it has reached a minimum."
 
 
 def _stalled(surface: Surface, point: complex, loss: float, strides: Array) -> str:

@@ -144,3 +144,19 @@ def test_a_gif_downloads_and_leaves_the_lab_as_it_was(tab):
     with Image.open(download.value.path()) as gif:
         assert gif.n_frames == 7
     assert race.assert_right_picture().step == 6
+
+
+def test_a_name_keeps_its_colour_when_its_note_changes_shape(tab):
+    (lab,) = tab.run("labs.SideBySide()")
+    lab.press("Noisy")
+    expect(lab.notes).to_contain_text("With noise")
+    expect(lab.notes.locator("span").first).to_have_css("color", "rgb(215, 48, 31)")
+
+
+def test_a_questions_button_brings_its_lab_into_view(tab):
+    (lab,) = tab.run('labs.predict("the-limit", labs.Stability())')
+    button = tab.page.locator(".dl-live")
+    button.evaluate("button => button.scrollIntoView({block: 'end'})")
+    expect(lab.notes).not_to_be_in_viewport()
+    button.click()
+    expect(lab.notes).to_be_in_viewport()

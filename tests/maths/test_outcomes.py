@@ -11,7 +11,7 @@ from descentlab.landscapes import LANDSCAPES
 
 BOWL = dl.surface("bowl")
 RUNS = [
-    ("bowl", Descent(0.09), 300, "converged", "at a minimum"),
+    ("bowl", Descent(0.09), 300, "converged", "reached a minimum"),
     ("bowl", Descent(0.005), 30, "descending", "more steps"),
     ("bowl", Descent(0.1), 50, "cycling", "Lower η"),
     ("bowl", Descent(0.11), 50, "diverged", "at step 1:"),
@@ -30,7 +30,7 @@ RUNS = [
     ("plateau", Descent(0.3), 100, "stalled", "no minimum"),
     ("plateau", Adam(3), 300, "stalled", "Lower η"),
     ("saddle", Descent(0.05), 90, "stalled", "saddle"),
-    ("saddle", Descent(0.05), 400, "converged", "at a minimum"),
+    ("saddle", Descent(0.05), 400, "converged", "reached a minimum"),
     ("bumpy", Descent(0.05), 100, "converged", "local minimum"),
     ("bowl", RMSProp(0.1), 128, "cycling", "has been lower"),
     ("rosenbrock", Descent(0.0015), 3000, "descending", "more steps"),  # a higher η diverges

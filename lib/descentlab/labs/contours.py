@@ -30,7 +30,7 @@ class Contours(AnyWalk):
         walk = self.walk_controls()
         return {
             "surface": walk["surface"],
-            "cut": Slider("height of the cutting plane", 20, evenly(1, 99), "%"),
+            "cut": Slider("height of the cutting plane", 8, evenly(1, 99), "%"),
             **view_controls(),
             "point": Point(walk["start"].value if self.own else (-3.0, 2.5)),
         }

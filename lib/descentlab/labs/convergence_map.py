@@ -12,7 +12,7 @@ from ..convergence import fill_map
 from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider
 from ..live.panel import tick_label
 from ..live.worker import Job
-from ..optimizers import HeavyBall, Momentum
+from ..optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
 from ..palette import INK, MUTED
 from .parts.sliders import slider
 from .parts.terrain import loss_range, number
@@ -20,15 +20,17 @@ from .parts.walk import AnyWalk
 
 CELLS = 128
 DECADES = 24
+BANDS = colormaps["viridis_r"].resampled(DECADES)  # steps of colour show the map's contours
+REACH = {GradientDescent: 4, HeavyBall: 4, Nesterov: 4, Momentum: 40}  # times the surface's own η
 HESITATION = 0.025  # before refining a draft: a hand that is dragging will have moved on by then
 
 
 class Axis:
     """A slider's range as CELLS values, evenly spaced or, for a wide range, by equal ratios."""
 
-    def __init__(self, control: Any) -> None:
+    def __init__(self, control: Any, span: tuple[float, float] | None = None) -> None:
         self.slider: Slider = control
-        low, high = control.stops[0], control.stops[-1]
+        low, high = span or (control.stops[0], control.stops[-1])
         self.log = low > 0 and high / low > 50
         self.ends = np.log10([low, high]) if self.log else np.array([low, high])
         self.values = self.value(np.arange(CELLS))
@@ -70,8 +72,8 @@ class ConvergenceMap(AnyWalk):
         return {
             "optimizer": optimizer,
             "surface": walk["surface"],
-            "across": Choice("across", across, self._names),
-            "up": Choice("up", up, self._names),
+            "across": Choice("across the map", across, self._names),
+            "up": Choice("up the map", up, self._names),
             **walk,
             "steps": slider("steps", 100, high=500),
         }
@@ -90,6 +92,15 @@ class ConvergenceMap(AnyWalk):
         fed = [key for key in self.lineup.feeds[name].values() if key in self._names]
         return list(dict.fromkeys([*fed, "lr", "beta"]))[:2]
 
+    def _rates(self, s: Settings) -> tuple[float, float] | None:
+        """For a rule whose step is η times a slope, the range of η in which anything happens."""
+        reach = REACH.get(type(self.lineup.rules[s.optimizer]))
+        if not reach:
+            return None
+        least, *_, most = self._axes["lr"].slider.stops
+        high = min(max(reach * self.land(s).lr, 100 * least), most)
+        return max(high / 400, least), high
+
     def quick(self) -> bool:
         return self._stage != "cell by cell"  # which takes many seconds
 
@@ -99,6 +110,7 @@ class ConvergenceMap(AnyWalk):
     def work(self, s: Settings) -> Job:
         fields = {key: field for field, key in self.lineup.feeds[s.optimizer].items()}
         optimizer, values = self.lineup.build(s.optimizer, s), {}
+        self._axes["lr"] = Axis(self.control["lr"], self._rates(s))
         for key in (s.across, s.up):
             if key in fields and fields[key] not in values:
                 values[fields[key]] = self._axes[key].values
@@ -135,8 +147,9 @@ class ConvergenceMap(AnyWalk):
         key.backdrop(_paint_key, low, high)
 
         at = float(across.cell(getattr(s, s.across))), float(up.cell(getattr(s, s.up)))
-        chart.points(at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
-        chart.points(at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
+        if all(-1 < cell < CELLS for cell in at):  # a slider reaches further than the map
+            chart.points(at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
+            chart.points(at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
         chart.drag(
             "The settings",
             at,
@@ -174,7 +187,7 @@ class ConvergenceMap(AnyWalk):
         s, land = self.settings, self.land(self.settings)
         low, high = self._powers()
         heights = np.log10(np.fmax(self.losses - land.floor, 10.0**low)).clip(max=high)
-        pixels = colormaps["viridis_r"]((heights - low) / (high - low), bytes=True)
+        pixels = BANDS((heights - low) / (high - low), bytes=True)
         pixels[~(self.losses <= land.value(s.start))] = 0
         pen.image(pixels, (-0.5, CELLS - 0.5, -0.5, CELLS - 0.5))
         kind = type(self.lineup.rules[s.optimizer])
@@ -183,7 +196,7 @@ class ConvergenceMap(AnyWalk):
             beta = self._axes["beta"].values
             limit = 2 * (1 + beta) / 20 / (1 - beta if kind is Momentum else 1)  # λ is 20
             pen.line(self._axes["lr"].cell(limit), np.arange(CELLS), "#c2185b", ls="--")
-            pen.label(self._axes["lr"].cell(limit[16]) + 3, 12, "stability limit", "#c2185b")
+            pen.label(self._axes["lr"].cell(limit[16]) + 3, 8, "unstable", "#c2185b")
 
     def table(self) -> dict[str, Array]:
         s = self.settings
@@ -192,4 +205,4 @@ class ConvergenceMap(AnyWalk):
 
 
 def _paint_key(pen: Pen, low: float, high: float) -> None:
-    pen.image(colormaps["viridis_r"](np.linspace(0, 1, 64)[:, None], bytes=True), (0, 1, low, high))
+    pen.image(BANDS(np.linspace(0, 1, BANDS.N)[:, None], bytes=True), (0, 1, low, high))

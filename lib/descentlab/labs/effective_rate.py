@@ -47,8 +47,8 @@ class EffectiveRate(PathsLab):
             x, y = effective_rates(traced).T
             rates.line(np.arange(1, len(x) + 1), x, look.color, lw=1.5, ls="--")
             rates.line(np.arange(1, len(y) + 1), y, look.color)
-        for limit in (2 / 2, 2 / 20):  # 2/λ, where plain descent turns unstable
-            rates.line((0, s.steps), (limit, limit), MUTED, lw=1, ls=":")
+        for limit, dashes in ((2 / 2, "--"), (2 / 20, "-")):  # 2/λ, where descent turns unstable
+            rates.line((0, s.steps), (limit, limit), MUTED, lw=0.8, ls=dashes)
         rates.text(s.steps, 1.3, "  limit for x", MUTED, size=12)
         rates.text(s.steps, 0.08, "  limit for y", MUTED, size=12)
         rates.text(

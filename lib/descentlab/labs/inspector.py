@@ -11,7 +11,7 @@ from ..live import SQUARE, Control, Panel, Pen, Settings, Timeline
 from ..palette import CONTOUR, INK, MUTED, Look
 from ..surfaces import Surface
 from ..tracing import Trace, trace
-from .parts.equations import filled_in
+from .parts.equations import filled_in, vector
 from .parts.sliders import slider
 from .parts.terrain import draw_path, number, pair, round_up
 from .parts.walk import AnyWalk
@@ -75,7 +75,7 @@ class Inspector(AnyWalk):
         if not t:
             self.note("Start", f"θ = {pair(here)}. {run.until(0).reason}")
             return
-        slope = f"g = {pair(traced.gradients[t - 1], 4)} at θ = {pair(here, 4)}"
+        slope = f"g = {vector(traced.gradients[t - 1])} at θ = {vector(here)}"
         lost = run.until(self.step).outcome == "diverged"
         after = f"f goes from {number(run.losses[t - 1])} to {number(run.losses[t])}"
         self.note(f"Step {t}", f"{slope}; {after}. {'It diverges.' * lost}", color=look.color)

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..live import SQUARE, Control, Lab, Panel, Point, Settings, Slider, Switch, Timeline
 from ..optimizers import Momentum
-from ..palette import CONTOUR, INK, LOOKS, MUTED
+from ..palette import CONTOUR, INK, LOOKS
 from ..regression import fit_line, line_loss, noisy_line
 from ..schedules import inverse_decay
 from .parts.sliders import slider
@@ -41,7 +41,7 @@ class LineFit(Lab):
     presets = {
         "Batch": {"batch_size": 100},
         "Stochastic": {"batch_size": 1},
-        "Mini-batch": {"batch_size": 16},
+        "Mini-batch": {"batch_size": 20},
         "Decaying η": {"batch_size": 1, "decay": True},
         "Summed": {"batch_size": 32, "summed": True},
     }
@@ -85,7 +85,8 @@ class LineFit(Lab):
         data.line(np.repeat(X[rows], 3), errors.T.ravel(), BATCH, lw=0.8)
         data.dots(X[rows], Y[rows], BATCH, 8, marker="D")
         data.line(ends, w * ends + b, look.color, lw=2.5)
-        data.label(-1.05, 7.3, "◆ batch     ╌ best line", MUTED, weight="normal")
+        data.label(-1.05, 7.3, "◆ batch", BATCH, weight="normal")
+        data.label(-0.6, 7.3, "╌ best line", INK, weight="normal")
 
         draw_ground(ground, LOSS, "Loss on all the points", "wb")
         draw_paths(ground, LOSS, [(path, look)])

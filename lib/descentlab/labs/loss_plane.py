@@ -24,13 +24,13 @@ class LossPlane(LearningLab):
     note_lines = 2
     steering = ("step",)
     hidden = (*LearningLab.hidden, "gamma", "beta2", "eps")
-    presets = {"Plain descent": {"optimizer": "GradientDescent"}, "Adam, too bold": {"lr": 0.1}}
+    presets = {"Plain descent": {"optimizer": "GradientDescent"}, "Adam, too bold": {"lr": 0.03}}
 
     def controls(self) -> dict[str, Control]:
         return {
             "optimizer": self.lineup.choose_one("Adam"),
             **self.learning_controls(epochs=5),
-            "step": Timeline("moment"),
+            "step": Timeline("snapshot"),
         }
 
     def length(self, s: Settings) -> int:

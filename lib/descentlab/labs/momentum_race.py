@@ -42,4 +42,5 @@ class MomentumRace(PathsLab):
         crossings = np.count_nonzero(np.diff(np.sign(y[y != 0])))
         beyond = y[np.argmin(y * np.sign(y[0]))]
         overshoot = f", overshooting as far as y = {number(beyond)}" if crossings else ""
-        self.note(f"Momentum crosses the valley floor {crossings} times{overshoot}.", color=MUTED)
+        times = "once" if crossings == 1 else f"{crossings} times"
+        self.note(f"Momentum crosses the valley floor {times}{overshoot}.", color=MUTED)

@@ -48,9 +48,10 @@ class PastGradients(Lab):
         steady.label(1, -0.6, "bars: g     line: v", MUTED, weight="normal")
 
         newest = f"The newest gradient has weight {number(1 - s.beta)}" if t else "v starts at 0"
+        span = round(1 / (1 - s.beta))
         self.note(f"Step {t}", f"{newest}. All the weights add up to {number(weights.sum())}.")
         self.note(
             "In the long run",
-            f"v spans about 1/(1 − β) = {number(1 / (1 - s.beta))} steps, and a flipping gradient "
+            f"v spans 1/(1 − β) ≈ {span:,} step{'s' * (span > 1)}, and a flipping gradient "
             f"is cut to (1 − β)/(1 + β) = {number((1 - s.beta) / (1 + s.beta), 2)} of its size.",
         )

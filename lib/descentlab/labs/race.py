@@ -25,7 +25,7 @@ class Race(AnyWalk):
     def controls(self) -> dict[str, Control]:
         walk = self.walk_controls()
         land = self.surfaces[walk["surface"].value]
-        boost = Slider("adaptive rules’ η, times", 1, decades(0.1, 1000, (1, 1.5, 2, 3, 5, 7)))
+        boost = Slider("adaptive rules’ η × this", 1, decades(0.1, 1000, (1, 1.5, 2, 3, 5, 7)))
         if not self.lineup.own:
             boost.value = boost.nearest(land.adaptive_lr / land.lr)
         return {

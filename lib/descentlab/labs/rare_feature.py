@@ -20,7 +20,12 @@ class RareFeature(Lab):
     height = 320
     margin = 30
     note_lines = 3
-    presets = {"Always there": {"share": 100}, "Rare": {"share": 5}, "Very rare": {"share": 1}}
+    presets = {
+        "Always there": {"share": 100},
+        "Rare": {"share": 5},
+        "Very rare": {"share": 1},
+        "Just raise η": {"share": 5, "sgd_lr": 5},
+    }
 
     def controls(self) -> dict[str, Control]:
         return {
@@ -40,7 +45,7 @@ class RareFeature(Lab):
         ):
             run, look = train_neuron(rule, x, y), LOOKS[rule.name]
             rate = effective_rates(run)
-            panel.frame((0, len(y)), (-2.2, 2.8), f"Weights under {title}", "step", grid=False)
+            panel.frame((0, len(y)), (-2.4, 3), f"Weights under {title}", "step", grid=False)
             for i, goal in enumerate(TRUE_WEIGHTS):
                 panel.line((0, len(y)), (goal, goal), MUTED, lw=0.7, ls=":")
                 style = {"lw": 3} if i == RARE else {"lw": 1.1, "alpha": 0.7}
@@ -52,9 +57,11 @@ class RareFeature(Lab):
             )
             names = NAMES if title == "Adagrad" else ["SGD"]
             rate_labels += [(len(y), rate[-1, i], name, look.color) for i, name in enumerate(names)]
+            astray = np.delete(abs(run.thetas[-100:] - TRUE_WEIGHTS), RARE, axis=1).mean()
             self.note(
                 tag(look._replace(label=title)),
                 f"w₂ = {number(run.thetas[-1, RARE])}",
+                f"The others stray by {astray:.2f}.",
                 f"Final rates: {number(rate[-1, RARE], 2)} for w₂, "
                 f"{number(rate[-1, 0], 2)} for w₁.",
                 color=look.color,

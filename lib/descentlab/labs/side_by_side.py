@@ -34,6 +34,10 @@ class SideBySide(PathsLab):
         "Noisy": {"noise": 10, "steps": 300},
     }
 
+    @property
+    def decades(self) -> int:  # type: ignore[override]
+        return 6 if self.settings.noise else 10  # noise keeps every run high
+
     def controls(self) -> dict[str, Control]:
         options = {r.__name__: (tag(LOOKS[r.__name__]), LOOKS[r.__name__].color) for r in RULES}
         return {

@@ -20,7 +20,7 @@ class Softmax(Normalise):
         "One negative": {"a": -1, "b": 1, "c": 3},
         "Undecided": {"a": 1, "b": 1.2, "c": 1.4},
         "Cold": {"temperature": 0.1},
-        "Hot": {"temperature": 10},
+        "Hot": {"temperature": 20},
     }
 
     def controls(self) -> dict[str, Control]:

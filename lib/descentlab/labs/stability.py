@@ -23,6 +23,7 @@ class Stability(PathsLab):
     height = 320
     margin = 56
     note_lines = 3
+    advises = False  # in a ravine even the best η bounces, and the factors say why
     presets = {
         "Creeping": {"lr": 0.01},
         "Best": {"lr": 0.0909},

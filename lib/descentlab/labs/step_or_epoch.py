@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ..arrays import Array
 from ..live import Control, Lab, Panel, Settings, Slider
-from ..palette import MUTED
-from .line_fit import EPOCHS, LOSS, X, fitted
+from ..palette import LOOKS, MUTED
+from .line_fit import BATCH, EPOCHS, LOSS, X, fitted
 from .parts.sliders import slider
 from .parts.terrain import number
 
@@ -31,9 +32,9 @@ class StepOrEpoch(Lab):
         by_epoch.frame((0, EPOCHS), (LOW, HIGH), "The same runs", "epoch", log="y")
         labels = []
         for name, size, color, marker in (
-            ("Stochastic", 1, "#56a8dc", "."),
-            ("Mini-batch", s.batch_size, "#0072b2", "d"),
-            ("Batch", len(X), "#0b2545", "o"),
+            ("Stochastic", 1, "#c2185b", "."),
+            ("Mini-batch", s.batch_size, BATCH, "d"),
+            ("Batch", len(X), LOOKS["GradientDescent"].color, "o"),
         ):
             per_epoch = -(-len(X) // size)
             epochs = max(EPOCHS, -(-STEPS // per_epoch))
@@ -43,15 +44,16 @@ class StepOrEpoch(Lab):
             by_step.line(steps[: STEPS + 1], excess[: STEPS + 1], color, markevery=10, **style)
             by_epoch.line(steps / per_epoch, excess, color, markevery=per_epoch, **style)
             labels.append((EPOCHS, excess[EPOCHS * per_epoch], name, color))
-            after = (
-                f"after 50 steps: {number(excess[50], 2)}"
-                if excess[50] > LOW
-                else "after 50 steps: ≈ 0"
-            )
-            epoch = f"after 1 epoch: {number(excess[per_epoch], 2)}"
-            self.note(name, f"steps an epoch: {per_epoch}", after, epoch, color=color)
+            by_then = f"by step 50: {_by(50, excess)}", f"by epoch 1: {_by(per_epoch, excess)}"
+            self.note(name, f"steps an epoch: {per_epoch}", *by_then, color=color)
         by_epoch.end_labels(labels)
         self.note(
-            "Figures: the loss above the best line’s. An epoch costs the same for all three.",
+            "Figures: the loss above the best line’s, averaged over the last quarter of the way.",
             color=MUTED,
         )
+
+
+def _by(step: int, excess: Array) -> str:
+    """One step of a noisy run may be lucky."""
+    mean = excess[step + 1 - max(step // 4, 1) : step + 1].mean()
+    return number(mean, 2) if mean > LOW else "≈ 0"

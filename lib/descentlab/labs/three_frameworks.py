@@ -26,6 +26,7 @@ class ThreeFrameworks(PathsLab):
     height = 370
     margin = 110
     note_lines = 4
+    decades = 6
     presets = {
         "RMSProp, small gradients": {"name": "RMSprop", "scale": 1e-5},
         "Adagrad": {"name": "Adagrad", "lr": 1, "scale": 0.01},

@@ -26,7 +26,7 @@ class Trainer(LearningLab):
     steering = ("paused", "steer")
     presets = {
         "Too timid": {"optimizer": "GradientDescent", "lr": 0.001},
-        "Tuned descent": {"optimizer": "GradientDescent", "lr": 0.3, "batch_size": 32},
+        "Bolder descent": {"optimizer": "GradientDescent", "lr": 0.3},
         "Too bold": {"optimizer": "GradientDescent", "lr": 10},
         "Large ε": {"optimizer": "Adam", "eps": 0.1},
     }

@@ -28,7 +28,7 @@ class TwoForms(PathsLab):
         return {
             "forms": Chips(FORMS[::2], {n: (tag(LOOKS[n]), LOOKS[n].color) for n in FORMS}),
             "beta": slider("beta"),
-            "lr": Slider("η  of the other three", 0.002, decades(0.001, 0.5)),
+            "lr": Slider("η  of descent or a ball", 0.002, decades(0.001, 0.5)),
             "averaged_lr": Slider("η  of averaged momentum", 0.1, decades(0.001, 5)),
             "start": Point((-3.0, 3.0)),
         }

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from ... import optimizers
+from ...arrays import Array
 from ...tracing import Trace
 from .terrain import number, pair
 
@@ -43,11 +46,18 @@ def filled_in(run: Trace, t: int) -> list[tuple[str, str]]:
     if CORRECTIONS[0] in lines:
         vectors["m_hat"] = after["m"] / (1 - rule.beta1**t)
         vectors["v_hat"] = after["v"] / (1 - rule.beta2**t)
-    slots = {name: pair(value, 4) for name, value in vectors.items()}
+    slots = {name: vector(value) for name, value in vectors.items()}
     slots |= {name: number(value, 6) for name, value in rule.settings.items()} | {"t": str(t)}
     return [
         (symbols, f"{sum_.format(**slots)} = {slots[result]}") for symbols, sum_, result in lines
     ]
+
+
+def vector(values: Array) -> str:
+    """A number that is nothing beside its partner, such as 9.5e−20, only distracts."""
+    return pair(
+        np.where(abs(values) < 1e-12 * np.nan_to_num(abs(values), posinf=0).max(), 0, values), 4
+    )
 
 
 def _lines(rule: Any) -> list[tuple[str, str, str]]:

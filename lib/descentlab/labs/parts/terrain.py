@@ -15,6 +15,7 @@ from ...palette import CONTOUR, INK, Look
 from ...surfaces import Surface
 
 RINGS = 20
+COVERED: dict[str, Any] = {"lw": 8, "ms": 0, "alpha": 0.35}
 LABEL_ROOM = 86  # a lab's right margin, where loss curves are named
 
 
@@ -85,13 +86,13 @@ def draw_path(pen: Pen, path: Array, look: Look, **style: Any) -> None:
 def draw_paths(pen: Pen, surface: Surface, paths: Sequence[tuple[Array, Look]]) -> None:
     for place, (path, look) in enumerate(paths, start=1):
         covered = any(_same(path, later) for later, _ in paths[place:])
-        draw_path(pen, visible(surface, path), look, **({"lw": 5, "ms": 7} if covered else {}))
+        draw_path(pen, visible(surface, path), look, **(COVERED if covered else {}))
     for path, look in paths:  # last, so that no line hides one
         pen.points(path[-1], look.color, 10, marker=look.marker)
 
 
 def _same(one: Array, other: Array) -> bool:
-    """Whether one path would hide the other. The lower one is then drawn wider."""
+    """Whether one path would hide the other. The lower one is then drawn wide and pale."""
     return len(one) == len(other) > 2 and bool(abs(one - other).max() < 1e-6)
 
 
@@ -116,7 +117,7 @@ def draw_losses(
     for place, (run, look) in enumerate(runs, start=1):
         covered = any(_same(run.path, later.path) for later, _ in runs[place:])
         heights = np.maximum(run.losses - surface.floor, low / 1e6)
-        panel.line(np.arange(len(heights)), heights, look.color, lw=6 if covered else 2)
+        panel.line(np.arange(len(heights)), heights, look.color, **(COVERED if covered else {}))
         # A curve that leaves the axes for good is named where it leaves.
         inside = np.flatnonzero((heights >= low) & (heights <= high))
         end = min(int(inside[-1]) + 1, len(heights) - 1) if len(inside) else 0

@@ -33,6 +33,7 @@ class PathsLab(Lab):
     margin = LABEL_ROOM
     note_lines = 2
     decades = 10  # the height of the loss axis
+    advises = True  # whether an outcome comes with what to try next
 
     def runs(self, s: Settings) -> Runs:
         raise NotImplementedError
@@ -66,7 +67,7 @@ class PathsLab(Lab):
         has_rate = rate and any(name.endswith("lr") for name in self.shown)
         lacks = ["more steps"] * ("steps" not in self.shown) + ["η"] * (not has_rate)
         verdict, *advice = run.reason.split(". ")
-        advice = [words for words in advice if not any(lack in words for lack in lacks)]
+        advice = [words for words in advice if self.advises and not any(k in words for k in lacks)]
         reason = ". ".join([verdict, *advice]).rstrip(".") + "."
         self.note(tag(look), rate, f"f {loss}", reason, color=look.color)
 

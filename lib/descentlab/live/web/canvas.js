@@ -29,8 +29,10 @@ function showNotes(el, notes) {
   while (el.children.length > notes.length) el.lastChild.remove();
   notes.forEach(([cells, color], n) => {
     const row = el.children[n] ?? el.appendChild(document.createElement("div"));
-    if (row.children.length !== cells.length)
+    if (row.children.length !== cells.length) {
       row.replaceChildren(...cells.map(() => document.createElement("span")));
+      delete row.dataset.color;
+    }
     if (row.dataset.color !== color) row.firstChild.style.color = row.dataset.color = color;
     cells.forEach((words, i) => {
       if (row.children[i].textContent !== words) row.children[i].textContent = words;
@@ -52,6 +54,15 @@ function nameSliders(lab) {
     handle.ariaValueText = slider.querySelector(".widget-readout").textContent;
     slider.querySelector(".widget-readout").tabIndex = -1;
   }
+}
+
+// A question's button changes the lab under it, which may be below the fold.
+function followQuestion(lab, signal) {
+  function reveal({ target }) {
+    if (target.closest?.(".dl-live")?.closest(".jp-OutputArea")?.contains(lab()))
+      lab().scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+  document.addEventListener("click", reveal, { signal });
 }
 
 function render({ model, el, host, signal }) {
@@ -121,6 +132,7 @@ function render({ model, el, host, signal }) {
   resizing.observe(el);
   signal.addEventListener("abort", () => resizing.disconnect());
 
+  followQuestion(lab, signal);
   forwardSliders(lab, ask, signal);
   guardUploads(host, uploads, complain);
   ask({ everything: true });
