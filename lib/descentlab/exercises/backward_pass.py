@@ -13,6 +13,11 @@ from .drawing import draw_entries
 from .exercise import Attempt, Case, Exercise, Mistake, Parts, Symptom, like, scaled
 from .networks import NETWORKS, SHAPE_ERROR, transposed
 
+SHAPES = (
+    "Write the shapes down: a is (batch, inputs), delta is (batch, outputs), and W and dW are "
+    "(inputs, outputs)."
+)
+
 
 def _gradients(result: Any) -> Parts:
     parts = {}
@@ -54,7 +59,7 @@ def _last_delta(rule: Callable[[Array, Array], Array]) -> Symptom:
 def _missing_transpose(attempt: Attempt) -> object:
     in_delta = like(lambda layers, *rest: backward(transposed(layers), *rest))
     in_dw = _from_deltas(lambda a, d: (a @ d, d.sum(0)), lambda a, d: (d.T @ a, d.sum(0)))
-    return in_delta(attempt) or in_dw(attempt) or SHAPE_ERROR(attempt)
+    return in_delta(attempt) or in_dw(attempt)
 
 
 BACKWARD = Exercise(
@@ -96,8 +101,7 @@ BACKWARD = Exercise(
         ),
         Mistake(
             "missing-transpose",
-            "A matrix product has a transpose missing or misplaced. Write the shapes down: a is "
-            "(batch, inputs), delta is (batch, outputs), and W and dW are (inputs, outputs).",
+            f"A matrix product has a transpose missing or misplaced. {SHAPES}",
             _missing_transpose,
         ),
         Mistake(
@@ -114,6 +118,17 @@ BACKWARD = Exercise(
             "no-target",
             "delta starts from p alone, so the labels play no part. Take away the one-hot y.",
             _last_delta(lambda outputs, y: softmax(outputs)),
+        ),
+        Mistake(
+            "labels-for-one-hot",
+            "`labels` holds the number of each right class. The y in p − y is their one-hot form.",
+            _last_delta(lambda outputs, y: softmax(outputs) - np.resize(y.argmax(1), y.shape[1])),
+        ),
+        Mistake(
+            "shapes-differ",
+            f"Two shapes do not fit. Is a transpose missing? {SHAPES} y is one-hot, like p. "
+            "The ReLU mask goes on with `*`, not `@`.",
+            SHAPE_ERROR,
         ),
     ],
     draw_entries,

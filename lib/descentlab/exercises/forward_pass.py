@@ -75,7 +75,14 @@ FORWARD = Exercise(
             "wrong-product",
             "The matrix product is the wrong way round. A row of a is an example, and W has shape "
             "(inputs, outputs). Write the shapes down.",
-            lambda a: like(lambda ls, x: forward(transposed(ls), x))(a) or SHAPE_ERROR(a),
+            like(lambda layers, x: forward(transposed(layers), x)),
+        ),
+        Mistake(
+            "shapes-differ",
+            "Two shapes do not fit. Each layer reads the entry before it, (batch, inputs), and "
+            "multiplies that by W, (inputs, outputs). ReLU keeps the shape: it is `np.maximum`, "
+            "not `np.max`.",
+            SHAPE_ERROR,
         ),
     ],
     draw_entries,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..optimizers import GradientDescent
+from ..tracing import trace
 from .bends import (
     Bend,
     acting_as,
@@ -33,6 +34,14 @@ def _ignores_a_setting(attempt: Attempt) -> bool:
     return any(np.array_equal(t.result.path, attempt.result.path) for t in tries if t.parts)
 
 
+def _never_stores(attempt: Attempt) -> bool:
+    if not attempt.parts:
+        return False
+    rule, bowl = attempt.result.optimizer, attempt.result.surface
+    first, *_, last = trace(rule, bowl.start, lambda theta, _: bowl.gradient(theta), 3).states
+    return any(not np.any(vars(last).get(name)) for name in vars(first))
+
+
 ANY_RULE = (
     bent(
         "wrong-sign",
@@ -50,11 +59,6 @@ ANY_RULE = (
         lambda rule, theta, *rest: rule.step(theta, *rest) - theta,
         lambda rule, theta, *rest: theta - rule.step(theta, *rest),
     ),
-    bent(
-        "no-move",
-        "θ never moves. `step` should return the new θ, not the one that it was given.",
-        longer(lambda *_: 0),
-    ),
     Mistake("no-return", "`step` has no `return`.", raises("returned nothing")),
     Mistake(
         "unknown-name",
@@ -63,12 +67,25 @@ ANY_RULE = (
         raises(r"(Name|UnboundLocal)Error.*'(lr|eta|beta\d?|gamma|eps|[msuvw])'"),
     ),
 )
-# This one fits many a wrong rule, so it is tried last.
-IGNORED_SETTING = Mistake(
-    "ignored-setting",
-    "One of the settings has no effect on the path. Look for a number typed in where "
-    "`self.something` belongs, or for a term that is left out.",
-    _ignores_a_setting,
+# Each of these fits many a wrong rule, so they are tried last.
+VAGUE = (
+    Mistake(
+        "memory-never-stored",
+        "An array that `memory` names is still zero after three steps. Store its new value on "
+        "`state`, under exactly that name.",
+        _never_stores,
+    ),
+    bent(
+        "no-move",
+        "θ never moves. `step` should return the new θ, not the one that it was given.",
+        longer(lambda *_: 0),
+    ),
+    Mistake(
+        "ignored-setting",
+        "One of the settings has no effect on the path. Look for a number typed in where "
+        "`self.something` belongs, or for a term that is left out.",
+        _ignores_a_setting,
+    ),
 )
 
 ANY_MEMORY = (

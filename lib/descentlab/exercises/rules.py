@@ -20,8 +20,8 @@ from .rule_mistakes import (
     ANY_MEMORY,
     ANY_ROOT,
     ANY_RULE,
-    IGNORED_SETTING,
     STALE,
+    VAGUE,
     bent,
     weights_swapped,
 )
@@ -38,7 +38,7 @@ def _rule(name: str, kind: type, hint: str, *mistakes: Mistake, **settings: floa
         kind,
         hint,
         cases(settings, has_eps, turned_first=bool(parents)),
-        (*shared, *mistakes, IGNORED_SETTING),
+        (*shared, *mistakes, *VAGUE),
         draw_run,
         returns="the new θ",
         helpers=parents + (root,) * has_eps,
