@@ -160,3 +160,27 @@ def test_a_questions_button_brings_its_lab_into_view(tab):
     expect(lab.notes).not_to_be_in_viewport()
     button.click()
     expect(lab.notes).to_be_in_viewport()
+
+
+def test_a_sliders_number_can_be_typed(tab):
+    (race,) = tab.run("labs.Race(steps=30)")
+    rate, *_, step = race.root.locator(".widget-readout").all()
+
+    def enter(readout, text, key="Enter"):
+        readout.click()
+        race.settle()
+        tab.page.keyboard.type(text)
+        tab.page.keyboard.press(key)
+
+    enter(rate, "0,00123")
+    expect(rate).to_have_text("0.00123")
+    enter(step, "7", "Tab")
+    expect(race.code).to_have_text("labs.Race(lr=0.00123, steps=30, step=7)")
+    for text, complaint in (("fast", "Type a number"), ("1,000", "Type a"), ("99", "to 10,")):
+        enter(rate, text)
+        expect(race.error).to_contain_text(complaint)
+        expect(rate).to_have_text("0.00123")
+    enter(rate, "0.05")
+    expect(race.error).to_be_hidden()
+    enter(rate, "0.5", "Escape")
+    assert race.assert_right_picture().settings.lr == 0.05 and rate.inner_text() == "0.05"

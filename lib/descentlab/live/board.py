@@ -139,6 +139,10 @@ class Board:
             self.send(everything=True)
         if positions := request.get("sliders"):
             self._apply({n: self.controls[n].at_position(at) for n, at in positions.items()})
+        for name, text in request.get("typed", {}).items():
+            control: Any = self.controls[name]
+            if not self.lab.apply({name: control.typed(text)}):
+                self.send()  # to end any complaint about an earlier try
         if pointer := request.get("pointer"):
             self.lab.apply(self.lab.scene.dragged(*pointer))
         if kind := request.get("save"):

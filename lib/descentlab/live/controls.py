@@ -1,6 +1,7 @@
 """A lab's settings: what each may be, and the stock ipywidgets control that changes it."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -76,6 +77,13 @@ class Slider(Control):
             raise ValueError(f"{name} must be {kind} from {low:g} to {high:g}, not {value!r}.")
         return int(float(value)) if self.whole else float(value)
 
+    def typed(self, text: str) -> Any:
+        plain = text.strip().removesuffix(self.unit).replace("−", "-")
+        try:
+            return float(re.sub(r"(?<=^0),|,(?!\d{3})", ".", plain))  # 1,000 could mean two things
+        except ValueError:
+            raise ValueError(f"Type a number such as 0.002 or 2e-3, not {text[:40]!r}.") from None
+
     def nearest(self, value: float) -> float:
         return min(self.stops, key=lambda stop: abs(stop - value))
 
@@ -115,6 +123,11 @@ class Timeline(Control):
 
     def make(self, kit: Kit) -> Any:
         return kit.make(W.IntSlider, description=self.label, max=self.last, continuous_update=False)
+
+    def typed(self, text: str) -> int | None:
+        if not text.strip().isdecimal():
+            raise ValueError(f"Type a whole number up to {self.last}, not {text[:40]!r}.")
+        return self.read(int(text))
 
     def end_at(self, last: int) -> None:
         self.outdated, self.last = self.outdated or last != self.last, last

@@ -134,6 +134,7 @@ function render({ model, el, host, signal }) {
 
   followQuestion(lab, signal);
   forwardSliders(lab, ask, signal);
+  forwardTyping(lab, ask, signal);
   guardUploads(host, uploads, complain);
   ask({ everything: true });
 }

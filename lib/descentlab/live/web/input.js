@@ -50,12 +50,14 @@ function requests(model, signal) {
   };
 }
 
+const settingOf = (slider) => slider.className.match(/dl-setting-(\S+)/)[1];
+
 // While a slider is held, only these requests go out. The slider itself reports on release.
 function forwardSliders(lab, ask, signal) {
   function listen({ target }) {
     const slider = target.closest?.("[class*='dl-setting-']");
     if (!slider || !lab()?.contains(slider)) return;
-    const name = slider.className.match(/dl-setting-(\S+)/)[1];
+    const name = settingOf(slider);
     const rail = slider.querySelector(".noUi-target").noUiSlider;
     let last = null;
     rail.off(".lab");
@@ -65,6 +67,33 @@ function forwardSliders(lab, ask, signal) {
   }
   for (const type of ["pointerdown", "mousedown", "touchstart", "keydown"])
     document.addEventListener(type, listen, { capture: true, passive: true, signal });
+}
+
+// A stock slider of listed values lets its number be edited, then ignores it. Send the text, and
+// put the old number back: Python shows the new one if it takes it.
+function forwardTyping(lab, ask, signal) {
+  let before;
+  function listen(event) {
+    const { target: readout, type, key } = event;
+    const slider = readout.closest?.(".widget-readout")?.closest("[class*='dl-setting-']");
+    if (!slider || !lab()?.contains(slider)) return;
+    event.stopPropagation();
+    if (type === "focus") {
+      before = readout.textContent;
+      setTimeout(() => getSelection().selectAllChildren(readout));
+    } else if (type === "focusout") {
+      const text = readout.textContent;
+      readout.textContent = before;
+      getSelection().removeAllRanges();
+      if (text !== before) ask({ typed: { [settingOf(slider)]: text } });
+    } else if (key === "Enter" || key === "Escape") {
+      event.preventDefault();
+      if (key === "Escape") readout.textContent = before;
+      slider.querySelector(".noUi-handle").focus();
+    }
+  }
+  for (const type of ["focus", "blur", "focusout", "keydown"])
+    window.addEventListener(type, listen, { capture: true, signal });
 }
 
 // The server drops the whole connection over a message that is too large: stop it here.
