@@ -94,8 +94,7 @@ def _stalled(surface: Surface, point: complex, loss: float, strides: Array) -> s
         return "Stalled at a saddle: flat here, but lower to the side. Move the start or wait."
     if _boldness(surface, point, loss, strides[-3:]) > 0.01:
         return ""  # the steps suit the ground: it is nearly there, or in a narrow valley
-    left, right, bottom, top = surface.view
-    if strides.max() > 0.1 and not (left < point.real < right and bottom < point.imag < top):
+    if strides.max() > 0.1 and not _in_view(surface, point):
         return "Stalled: a long step threw it out of view, where it barely moves. Lower η."
     return "Stalled: it barely moves, yet this is no minimum. Raise η or move the start."
 
@@ -128,6 +127,10 @@ def _bouncing(surface: Surface, points: Array, losses: Array, strides: Array) ->
 
 
 def _descending(surface: Surface, point: complex, losses: Array, strides: Array) -> str:
+    if losses[-1] < surface.floor and not _in_view(surface, point):
+        return "Descending out of view, below anything in it: f may have no minimum."
+    if _in_hollow(surface, point, losses[-1]):
+        return "Descending? It is on a minimum, but still moving."
     if losses[-1] > losses[0]:
         return "Descending? Not so far: it is higher than its start. Wait, or lower η."
     if losses[-1] > losses[-2]:
@@ -149,6 +152,11 @@ def _boldness(surface: Surface, point: complex, loss: float, strides: Array) -> 
 
 def _slope(surface: Surface, point: complex) -> complex:
     return np.complex128(complex(*surface.df(point.real, point.imag)))
+
+
+def _in_view(surface: Surface, point: complex) -> bool:
+    left, right, bottom, top = surface.view
+    return left < point.real < right and bottom < point.imag < top
 
 
 def _in_hollow(surface: Surface, point: complex, loss: float) -> bool:

@@ -123,3 +123,10 @@ def test_a_frameworks_optimizer_translates_to_itself(name):
 def test_a_lab_with_one_example_says_so():
     with pytest.raises(ValueError, match="one example"):
         labs.MomentumRace(BOWL)
+
+
+@pytest.mark.parametrize("usual", [0.999, 0.99])
+def test_a_field_has_one_name_whether_or_not_it_shares_a_slider(usual):
+    lab = labs.Race(dl.Adam(beta2=usual), show=["adam_beta2"], adam_beta2=0.5)
+    assert lab.run("Adam", lab.settings).optimizer.beta2 == 0.5
+    assert [getattr(lab.settings, name) for name in lab.shown] == [0.5]

@@ -10,6 +10,7 @@ import descentlab as dl
 from descentlab import labs
 from descentlab.classroom.lessons import find, lessons
 from descentlab.exercises.catalogue import find as find_exercise
+from exercises.students import written
 
 # lesson, what the student changes, to what, and what the cell then prints
 TASKS = [
@@ -19,7 +20,6 @@ TASKS = [
     ("05", "lr=0.1), start=(-3, 3), steps=1)", "lr=3), start=(-3, 3), steps=1)", "Target reached"),
     ("06", "dl.RMSProp(lr=0.1), start", "dl.RMSProp(lr=0.005), start", "Target reached"),
     ("07", "steps=100)  # change", "steps=1000)  # change", "f < 1 at step 4"),
-    ("09", "dl.Adam(lr=0.0003)", "dl.Momentum(lr=1)", "Test accuracy"),
     ("11", "alpha=0.99, eps=1e-8", "alpha=0.9, eps=1e-4", "Target reached"),
 ]
 
@@ -38,9 +38,26 @@ def test_a_task_fails_as_given_and_can_be_solved(lesson, given, solved, success,
     assert success in capsys.readouterr().out
 
 
+def test_the_test_set_opens_for_a_good_run_in_the_lab_that_is_short_enough(capsys):
+    (cell,) = (source for source in code_cells(find("09")) if "data.test" in source)
+    trainer = labs.Trainer(epochs=1)
+    good = {"optimizer": "Momentum", "lr": 1, "epochs": 10}
+    for settings, opens in (({}, False), (good, True), ({"epochs": 11}, False)):
+        trainer.set(**settings)
+        exec(cell, {"trainer": trainer, "data": dl.load("mnist")})
+        assert ("Test accuracy" in capsys.readouterr().out) == opens
+
+
+def test_the_gradient_check_is_of_the_students_backward_pass(capsys):
+    (cell,) = (source for source in code_cells(find("08")) if "nudged" in source)
+    for edits, agree in (((), True), (("* (a > 0) =>",), False)):
+        exec(cell, {"dl": dl, "np": np, "backward": written("backward", *edits)})
+        assert f"agree to 1e-8: {agree}" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("path", lessons()[1:], ids=lambda path: path.stem)
 def test_each_stub_passes_once_it_is_filled_in(path):
-    stubs = [source for source in code_cells(path) if "dl.check(" in source]
+    stubs = [source for source in code_cells(path) if "\ndl.check(" in source]
     assert stubs
     for stub in stubs:
         thing, name = re.search(r'dl\.check\((\w+), "(.+)"\)', stub).groups()

@@ -117,3 +117,10 @@ def test_every_sentence_is_short_and_agrees_with_the_path(name):
                 assert run.lost_at is not None or run.losses[-1] > run.losses[0], run
             if "more steps" in run.reason or "slowly" in run.reason:
                 assert run.losses[-1] <= run.losses[0], run
+
+
+def test_a_run_is_not_told_to_go_on_when_that_cannot_help():
+    falling = dl.descend(dl.surface("x^2 + 2xy"), dl.Adam(0.1), steps=200)
+    assert "may have no minimum" in falling.reason
+    arriving = dl.descend(dl.surface("bowl"), dl.Adagrad(lr=3), steps=1)
+    assert "on a minimum, but still moving" in arriving.reason

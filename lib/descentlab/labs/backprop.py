@@ -12,7 +12,7 @@ from .parts.operations import LAYERS, Operation, operations
 from .parts.terrain import number
 
 FORWARD, BACKWARD = "#0072b2", "#c85a00"
-COLUMNS = {"x": (0.4, "input x"), "z": (3.6, "z"), "a": (5, "a = ReLU(z)"), "out": (8.2, "outputs"),
+COLUMNS = {"x": (0, "input x"), "z": (3.9, "z"), "a": (5.1, "a = ReLU(z)"), "out": (8.4, "outputs"),
            "p": (9.6, "p = softmax")}  # fmt: skip
 WIRES = {"W₁": ("x", "z", LAYERS[0][0]), "W₂": ("a", "out", LAYERS[1][0])}
 LAST = len(operations(np.ones(2), 0)) - 1
@@ -52,7 +52,7 @@ class Backprop(Lab):
     def draw(self, s: Settings, panel: Panel) -> None:
         done = self._done(s)
         known, now = {op.gives: op.value for op in done}, done[-1]
-        panel.frame((0, 11.4), (-2.9, 2.9), bare=True)
+        panel.frame((-0.2, 11.4), (-2.9, 2.9), bare=True)
         accent = BACKWARD if now.gives.startswith("∂") else FORWARD
         self._draw_wires(panel, known, now, accent)
         for name, (x, title) in COLUMNS.items():
@@ -101,11 +101,14 @@ class Backprop(Lab):
                     lw=3 if lit else 1.5,
                     alpha=0.35 if lit else 1,
                 )
-                share = 0.68 if name == "W₁" else 0.3  # where the wires are furthest apart
+                share = 0.7 if name == "W₁" else 0.3  # where the wires are furthest apart
                 labels.append(
                     (x0 + share * (x1 - x0), float(y0 + share * (y1 - y0)), weight, (i, j))
                 )
+            start, end = (-0.23, 0.23) if slopes is None else (-0.42, 0.78)
+            tag = np.array([(start, -0.17), (end, -0.17), (end, 0.17), (start, 0.17)])
             for x, y, weight, cell in labels:
+                panel.shape(tag + np.array([x, y]), fc="#f4f6f9")
                 panel.label(
                     x,
                     y,

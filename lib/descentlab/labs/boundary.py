@@ -34,7 +34,7 @@ class Boundary(LearningLab):
     note_lines = 2
     opening = "Spiral"
     steering = ("step",)
-    presets = {"Too few units": {"units": 2}, "Plain descent": {"optimizer": "GradientDescent"}}
+    presets = {"Too few units": {"units": 4}, "Plain descent": {"optimizer": "GradientDescent"}}
 
     def __init__(
         self,

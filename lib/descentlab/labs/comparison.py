@@ -42,7 +42,7 @@ class Comparison(LearningLab):
             "optimizers": self.lineup.choose_many(FIVE),
             **self.learning_controls(),
             "tuned": Switch("Each at its own η", bool(self.own)),
-            "factor": Slider("own η × this", 1, decades(0.01, 100, (1, 1.5, 2, 3, 5, 7))),
+            "factor": Slider("multiply every η by", 1, decades(0.01, 100, (1, 1.5, 2, 3, 5, 7))),
         }
 
     def unused(self, s: Settings) -> Iterable[str]:
@@ -69,15 +69,16 @@ class Comparison(LearningLab):
             self.note(tag(curve.look), _rate(curve), curve.status(), color=curve.look.color)
         draw_key(loss)
         name_curves(accuracy, self.curves, s.epochs)
-        source = (
-            "the best in the recorded study"
-            if (s.data, "Adam") in best_rates()
-            else "a usual one, not tuned"
-        )
-        self.note(
-            f"One seed. Each course optimizer’s own η is {source}." if s.tuned else "One seed.",
-            color=MUTED,
-        )
+        self.note(f"One seed.{self._whose_rates(s)}", color=MUTED)
+
+    def _whose_rates(self, s: Settings) -> str:
+        ours = [name for name in s.optimizers if name not in self.lineup.own]
+        if not (s.tuned and ours):
+            return ""
+        studied = all((s.data, name) in best_rates() for name in ours)
+        source = "its best η in the recorded study" if studied else "a usual η, not a tuned one"
+        yours = " The η slider is for yours." * (len(ours) < len(s.optimizers))
+        return f" Each course optimizer has {source}.{yours}"
 
     def summary(self) -> list[str]:
         # Only the best is stated: a single seed at a bold η varies from processor to processor.

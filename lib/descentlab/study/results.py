@@ -97,6 +97,12 @@ class Study:
     classic: Search | None  # 200 epochs of plain SGD; None if a run of your own left it out
     versions: dict[str, str]
 
+    def points_lost(self, optimizer: str) -> Array:
+        """Validation accuracy below its own best, in points: a row a data set, a column a rate."""
+        trials = [rivals[optimizer].trials.values() for rivals in self.searches.values()]
+        means = np.nan_to_num([[100 * t.final_accuracy.mean() for t in row] for row in trials])
+        return means.max(axis=1, keepdims=True) - means
+
     def save(self, path: Path) -> None:
         searches = [s.to_json() for rivals in self.searches.values() for s in rivals.values()]
         classic = self.classic and self.classic.to_json()

@@ -100,7 +100,7 @@ def frame_accuracy(
 ) -> None:
     """Accuracy is drawn as its error on a log scale: that spreads out the last few per cent."""
     marks = ACCURACIES if best > 0.9 else np.arange(0, best + 0.01, 0.1)
-    ticks = {1 - a: f"{100 * a:g}%" for a in marks if a <= best + 1e-9}
+    ticks = {1 - a: f"{100 * a:g}%{'+' * int(a > 0.99)}" for a in marks if a <= best + 1e-9}
     panel.frame(x, (1, 1 - best), title, xlabel, **{"log": "y", "yticks": ticks, **more})
 
 
@@ -108,7 +108,9 @@ def draw_curve(loss: Panel, accuracy: Panel, rows: Any, color: str, **style: Any
     """`rows` holds the epochs, the losses and the accuracies."""
     epochs, losses, accuracies = np.asarray(rows, float)
     loss.line(epochs, np.clip(np.nan_to_num(losses, nan=1e9), 1e-9, 1e9), color, **style)
-    accuracy.line(epochs, np.maximum(1 - accuracies, accuracy.ax.get_ylim()[1]), color, **style)
+    # 100% has no place on this scale. Hold it at a top that is close, but let it leave a lower one.
+    top = accuracy.ax.get_ylim()[1]
+    accuracy.line(epochs, np.maximum(1 - accuracies, top if top < 0.01 else 1e-6), color, **style)
 
 
 def draw_run(loss: Panel, accuracy: Panel, curve: Curve, faint: bool = False) -> None:

@@ -30,7 +30,10 @@ class OpenLab(Lab):
         self.arguments = tuple(map(python_for, own))
         if self.margin:  # room for the longest name at the end of its curve
             self.margin = max([self.margin, *(min(9 * len(n), 200) for n in self.lineup.own)])
-        super().__init__(**settings)
+        sliders = self.lineup.sliders
+        if show := settings.get("show"):
+            settings["show"] = dict.fromkeys(sliders.get(name, name) for name in show)
+        super().__init__(**{sliders.get(name, name): value for name, value in settings.items()})
 
     def given(self, kind: type) -> list[Any]:
         return [thing for thing in self.own if isinstance(thing, kind)]

@@ -41,6 +41,7 @@ class Lineup:
         self.looks = dict(LOOKS)
         self.feeds = {name: self._shared(rule) for name, rule in self.rules.items()}
         self.own: list[str] = []
+        self.sliders: dict[str, str] = {}  # "lion_beta2" → its slider, shared or not
         self.own_lr: float | None = None
         self._extra: dict[str, Control] = {}
         self._adaptive: dict[str, bool] = {}
@@ -105,11 +106,12 @@ class Lineup:
             key = SHARED_AS.get(field, field)
             if field == "eps_inside":
                 continue  # part of what the rule is, not a thing to tune
+            full_name = "".join(c if c.isalnum() else "_" for c in f"{name}_{field}").lower()
             if key not in usual or value != usual[key]:
-                key = "".join(c if c.isalnum() else "_" for c in f"{name}_{field}").lower()
+                key = full_name
                 label = f"{SYMBOLS.get(field, field)}  of {name}"
                 self._extra[key] = control_for(SHARED_AS.get(field, field), value, label)
-            feeds[field] = key
+            feeds[field] = self.sliders[full_name] = key
         self.rules[name], self.feeds[name] = rule, feeds
         self.looks[name] = look(name, taken={style.color for style in self.looks.values()})
         self.own.append(name)
