@@ -16,7 +16,8 @@ from descentlab.data.catalogue import available
 PEAK = "print(*(line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line))"
 COMMAND = "from descentlab.classroom.command import main; main({!r})"
 CIFAR = """from descentlab import labs
-lab = labs.Trainer(data="CIFAR-10", epochs=2)
+lab = labs.Trainer(data="MNIST", epochs=2)
+lab.set(data="CIFAR-10", epochs=2)
 lab.finish()
 lab.history.score(dl.load("cifar-10", full=True).test)"""
 
@@ -36,8 +37,8 @@ def jobs(folder: Path) -> Iterator[tuple[str, str]]:
     for title in ("MNIST", "IMDB", "CIFAR-10"):
         if title in available():  # nothing is downloaded
             yield f"`load`, all of {title}", f"dl.load({title!r}, full=True)"
-    if "CIFAR-10" in available():
-        yield "Two epochs of CIFAR-10 in a lab, and its test", CIFAR
+    if {"MNIST", "CIFAR-10"} <= available().keys():
+        yield "A lab on all of MNIST, then two epochs of CIFAR-10 and its test", CIFAR
     table = folder / "table.csv"
     for rows, style in ((50_000, {}), (500_000, {}), (500_000, {"sep": ";", "decimal": ","})):
         write_table(table, rows, **style)

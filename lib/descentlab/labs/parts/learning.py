@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...data.catalogue import available
+from ...data.catalogue import PUBLISHED, available
 from ...data.dataset import Dataset
 from ...data.networks import default_network
 from ...history import History
@@ -20,6 +20,7 @@ from .given import OpenLab
 
 BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 EPOCHS = (*range(1, 20), *range(20, 50, 5), *range(50, 201, 10))
+USUAL_RUN = 128, 10  # a batch size, and epochs
 USUAL_RATES = {"GradientDescent": 0.1, "Momentum": 0.1, "HeavyBall": 0.01, "Nesterov": 0.01,
                "Adagrad": 0.01, "RMSProp": 0.001, "Adam": 0.001, "AdamW": 0.001}  # fmt: skip
 MOMENT = 8e10  # weights × (examples + 50 × steps) that train in a few seconds
@@ -74,7 +75,10 @@ class LearningLab(OpenLab):
         if "optimizer" in changed:
             changes["lr"] = self.usual_rate(s.optimizer)
         if "data" in changed:
-            changes["batch_size"], changes["epochs"] = suitable_run(self.data(s))
+            # A full set is not loaded yet: the run on show still holds the last one.
+            full = s.data in (published.title for published in PUBLISHED.values())
+            run = USUAL_RUN if full else suitable_run(self.data(s))
+            changes["batch_size"], changes["epochs"] = run
         return changes
 
     def training(self, s: Settings, optimizer: Optimizer) -> Training:
@@ -91,7 +95,7 @@ class LearningLab(OpenLab):
 
 def suitable_run(data: Dataset) -> tuple[int, int]:
     """A batch size and a number of epochs. A small set needs more steps than 10 epochs give."""
-    return (32, 100) if len(data.train.y) < 2000 else (128, 10)
+    return (32, 100) if len(data.train.y) < 2000 else USUAL_RUN
 
 
 def floor_of(accuracy: float) -> str:
