@@ -125,7 +125,7 @@ def test_an_idle_lab_sends_nothing_and_schedules_nothing(tab):
     race.handle("η").press("ArrowLeft")
     trainer.handle("η").press("ArrowLeft")
     trainer.finish()
-    assert tab.python("[lab.worker._scheduled for lab in (race, trainer)]") == "[False, False]"
+    assert tab.python("[lab.worker._timer for lab in (race, trainer)]") == "[None, None]"
     assert sent
     sent.clear()
     tab.page.wait_for_timeout(1500)
@@ -136,7 +136,7 @@ def test_a_half_run_lesson_reopens_as_pictures(tab):
     """With some cells not run, Jupyter does not trust the saved file and drops its styles."""
     name = shutil.copy(tab.root / "01-softmax.ipynb", tab.root / "half.ipynb").name
     tab.open(name)
-    tab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 4")
+    tab.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 6")
     tab.command("notebook:run-all-above")
     tab.labs()
     assert_reopens_as_pictures(tab, name)

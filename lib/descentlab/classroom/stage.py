@@ -31,6 +31,8 @@ body {
 .jupyter-button.dl-live { height: 2em; font-size: calc(1.35 * var(--dl-unit)); }
 """
 PAGES = "voila/render/"
+# Each page has a kernel. Close one that has been idle for so long and has no page any more.
+CULL = [f"--MappingKernelManager.cull_{name}=30" for name in ("idle_timeout", "interval")]
 
 
 def present(first: Path, others: list[Path], options: list[str]) -> None:
@@ -39,7 +41,7 @@ def present(first: Path, others: list[Path], options: list[str]) -> None:
         for lesson in (*others, first):
             dress(lesson, Path(stage))
         # Without a token, Voilà would let any other user of this computer in.
-        Stage.launch_instance([stage, "--token", *options], first=first.name)
+        Stage.launch_instance([stage, "--token", *CULL, *options], first=first.name)
 
 
 class Stage(Voila):
