@@ -2,7 +2,6 @@
 
 import timeit
 from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from descentlab.arrays import Array
 from descentlab.live.worker import one_thread
 
 Job = Callable[[], object]
+STEPS = 79  # an epoch
 
 
 def adam_in_place(theta: Array, g: Array) -> Job:
@@ -45,13 +45,17 @@ def jobs() -> dict[str, Job]:
     }
 
 
-def microseconds(job: Job) -> float:
-    return 1e6 * median(timeit.repeat(job, number=79, repeat=15)) / 79  # the steps of an epoch
+def microseconds(job: Job) -> list[float]:
+    """With every thread, and with one."""
+    seconds = [timeit.timeit(job, number=STEPS)]
+    with one_thread():
+        seconds.append(timeit.timeit(job, number=STEPS))
+    return [1e6 * each / STEPS for each in seconds]
 
 
 def report() -> None:
     print("| Part of a step | µs | µs on one thread |\n| --- | --- | --- |")
-    for title, job in jobs().items():
-        both = microseconds(job)
-        with one_thread():
-            print(f"| {title} | {both:.0f} | {microseconds(job):.0f} |", flush=True)
+    parts = jobs()
+    rounds = [[microseconds(job) for job in parts.values()] for _ in range(15)]  # interleaved
+    for title, (both, one) in zip(parts, np.median(rounds, axis=0), strict=True):
+        print(f"| {title} | {both:.0f} | {one:.0f} |", flush=True)

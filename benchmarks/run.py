@@ -17,6 +17,7 @@ import one_step
 import sliders
 import training
 import whole_jobs
+from descentlab.classroom.lessons import find, lessons
 from slider_probe import jupyterlab
 
 PARTS = ("scene", "lessons", "live", "training", "functions", "jobs")
@@ -25,6 +26,7 @@ PARTS = ("scene", "lessons", "live", "training", "functions", "jobs")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--lessons", nargs="+", type=find, default=lessons(), metavar="NUMBER")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--frameworks",
@@ -36,7 +38,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if {"scene", "lessons", "live"} & set(options.only):
-            in_a_browser(folder, options.only, options.repeats)
+            in_a_browser(folder, options.only, options.lessons, options.repeats)
         if "training" in options.only:
             print()
             training.report(options.frameworks, folder, options.repeats)
@@ -50,14 +52,14 @@ def main() -> None:
             whole_jobs.report(folder)
 
 
-def in_a_browser(folder: Path, parts: list[str], repeats: int) -> None:
+def in_a_browser(folder: Path, parts: list[str], chosen: list[Path], repeats: int) -> None:
     sliders.write_notebooks(folder)
     with jupyterlab(folder) as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         scene = sliders.report_scene(browser, url, repeats)  # the other parts are ratios to it
         if "lessons" in parts:
             print()
-            sliders.report_lessons(browser, url, scene)
+            sliders.report_lessons(browser, url, chosen, scene)
         if "live" in parts:
             print()
             live.report(browser, url, folder, scene["floor"]["press_ms"], repeats)

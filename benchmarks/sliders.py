@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from descentlab import labs
-from descentlab.classroom.lessons import hand_out, lessons
+from descentlab.classroom.lessons import hand_out
 from descentlab.labs.parts.learning import LearningLab
 from peer_notebooks import PEERS, write_notebook, write_peers
 from slider_probe import opened, probe
@@ -59,7 +59,9 @@ def moving_paths(found: dict[str, Any]) -> list[dict[str, Any]]:
     return [row for row in rows if not CHANGES_SURFACE.search(row["slider"])]
 
 
-def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -> None:
+def report_lessons(
+    browser: Any, url: str, lessons: list[Path], scene: dict[str, dict[str, float]]
+) -> None:
     measure, interact, everything = measurer(browser, url), scene["interact"], []
     best = max(scene[peer]["drag_fps"] for peer in PEERS if peer != "floor")
     print(
@@ -68,7 +70,7 @@ def report_lessons(browser: Any, url: str, scene: dict[str, dict[str, float]]) -
         + "| --- " * 6
         + "|"
     )
-    for lesson in lessons():
+    for lesson in lessons:
         found = measure(lesson.stem, None)
         seconds = median(
             [found["run_all_s"], *(measure(lesson.stem, 0)["run_all_s"] for _ in "ab")]

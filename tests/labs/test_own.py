@@ -1,5 +1,6 @@
 """Whatever a student brings works in every lab."""
 
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -130,3 +131,15 @@ def test_a_field_has_one_name_whether_or_not_it_shares_a_slider(usual):
     lab = labs.Race(dl.Adam(beta2=usual), show=["adam_beta2"], adam_beta2=0.5)
     assert lab.run("Adam", lab.settings).optimizer.beta2 == 0.5
     assert [getattr(lab.settings, name) for name in lab.shown] == [0.5]
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_trainer_lets_go_of_its_run_before_it_loads_another_set(finished):
+    lab = labs.Trainer(data="Moons", epochs=1)
+    if finished:
+        lab.finish()
+    run, still_held = weakref.ref(lab.curve.training), []
+    lab.sets["MNIST"] = lambda: still_held.append(run()) or dl.load("xor")
+    lab.control["data"].options["MNIST"] = "MNIST"
+    lab.set(data="MNIST")
+    assert still_held == [None]

@@ -80,7 +80,7 @@ class Trainer(LearningLab):
                 self.ghosts = [*self.ghosts, curve.retire()][-MOST_GHOSTS:]
             if "data" in changed:
                 self.ghosts = []
-            self.curve = None
+            curve = self.curve = None  # it holds its data, and the next set may be large
             curve = self.curve = Curve(self.training(s, optimizer), look, s.epochs)
         curve.settings = {key: getattr(s, key) for key in (*tunable, "batch_size")}
         return curve.grow(s.epochs)
