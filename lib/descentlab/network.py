@@ -1,5 +1,6 @@
 """A multilayer perceptron, with both passes written out."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -33,6 +34,10 @@ def backward(layers: list[Layer], activations: list[Array], labels: Array) -> li
         if depth > 0:
             delta = (delta @ w.T) * (a > 0)  # a ReLU that was off passes nothing back
     return gradients[::-1]
+
+
+def flattened(layers: Iterable[Iterable[Array]]) -> Array:
+    return np.concatenate([part.ravel() for layer in layers for part in layer])
 
 
 class MLP:
@@ -85,7 +90,7 @@ class MLP:
         layers = self.layers(theta)
         activations = self.forward(layers, x)
         gradients = self.backward(layers, activations, labels)
-        return np.concatenate([p.ravel() for layer in gradients for p in layer]), activations[-1]
+        return flattened(gradients), activations[-1]
 
     # The rest is only for speed. An input that is 0 all through a batch adds nothing to the
     # outputs, and its weights get no gradient. In MNIST that is a third of the pixels.
@@ -103,5 +108,5 @@ class MLP:
         (dw, db), *later = backward(layers, activations, labels)
         g = np.zeros_like(theta)
         g[: w.size].reshape(w.shape)[lit] = dw
-        g[w.size :] = np.concatenate([db, *(p.ravel() for layer in later for p in layer)])
+        g[w.size :] = flattened([(db,), *later])
         return g, activations[-1]

@@ -141,3 +141,9 @@ def test_a_saved_picture_asks_nobody_to_drag_it(tmp_path):
     saved = (tmp_path / "race.svg").read_text(encoding="utf-8")
     assert "Contours of f" in saved and "drag the ring" not in saved
     assert "drag the ring" in str(lab.scene.record()[0])
+
+
+def test_captions_stay_true_when_a_slider_leaves_what_they_describe():
+    assert "off the edge" in repr(labs.ConvergenceMap(lr=3, steps=5))
+    assert "off the edge" not in repr(labs.ConvergenceMap(lr=0.1, steps=5))
+    assert "times 0.5" in labs.Comparison(MOONS, factor=0.5).scene.notes[-1].cells[0]

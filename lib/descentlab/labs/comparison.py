@@ -78,7 +78,8 @@ class Comparison(LearningLab):
         studied = all((s.data, name) in best_rates() for name in ours)
         source = "its best η in the recorded study" if studied else "a usual η, not a tuned one"
         yours = " The η slider is for yours." * (len(ours) < len(s.optimizers))
-        return f" Each course optimizer has {source}.{yours}"
+        times = f", times {number(s.factor)}" * (s.factor != 1)
+        return f" Each course optimizer has {source}{times}.{yours}"
 
     def summary(self) -> list[str]:
         # Only the best is stated: a single seed at a bold η varies from processor to processor.

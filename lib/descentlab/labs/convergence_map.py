@@ -147,7 +147,8 @@ class ConvergenceMap(AnyWalk):
         key.backdrop(_paint_key, low, high)
 
         at = float(across.cell(getattr(s, s.across))), float(up.cell(getattr(s, s.up)))
-        if all(-1 < cell < CELLS for cell in at):  # a slider reaches further than the map
+        on_map = all(-1 < cell < CELLS for cell in at)  # a slider reaches further than the map
+        if on_map:
             chart.points(at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
             chart.points(at, size=14, mfc="none", mec=INK, mew=2, clip_on=False)
         chart.drag(
@@ -161,7 +162,7 @@ class ConvergenceMap(AnyWalk):
         )
         self.draw_map(s, ground, land, [(run, look)])
         self.note_outcome(run, look)
-        self.note(self._caption(s), color=MUTED)
+        self.note(self._caption(s) if on_map else "This η is off the edge of the map.", color=MUTED)
 
     def _powers(self) -> tuple[int, int]:
         """The ends of the colour scale: down to the map's lowest loss, within reason."""

@@ -38,7 +38,7 @@ class PastGradients(Lab):
 
         gradients = np.array([np.ones(STEPS), (-1.0) ** (when + 1)]).T
         v = trace(rule, np.zeros(2), lambda _, k: gradients[k - 1], STEPS).memory("v")
-        titles = ("A steady gradient gets through", "A flipping gradient cancels")
+        titles = ("What gets through of a steady gradient", "And of a flipping one")
         for panel, title, g, average in zip(
             (steady, flipping), titles, gradients.T, v.T, strict=True
         ):

@@ -40,7 +40,9 @@ class LearningLab(OpenLab):
                 settings["data"] = sample
         super().__init__(*own, **settings)
 
-    def learning_controls(self, batch_size: int = 128, epochs: int = 10) -> dict[str, Control]:
+    def learning_controls(
+        self, batch_size: int = USUAL_RUN[0], epochs: int = USUAL_RUN[1]
+    ) -> dict[str, Control]:
         own = {data.name: partial(lambda data: data, data) for data in self.given(Dataset)}
         self.sets: dict[str, Callable[[], Dataset]] = {**available(), **own}
         self._held: dict[str, Dataset] = {}
