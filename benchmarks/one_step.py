@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 import descentlab as dl
-from descentlab.arrays import Array
-from descentlab.live.worker import one_thread
+from descentlab.common.threads import one_thread
+from descentlab.core.arrays import Array
 
 Job = Callable[[], object]
 STEPS = 79  # an epoch

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import descentlab as dl
-from descentlab.arrays import Array
+from descentlab.core.arrays import Array
 from descentlab.frameworks import lines
 from descentlab.frameworks.signatures import DEFAULTS, keywords
 from descentlab.frameworks.translation import CALLS

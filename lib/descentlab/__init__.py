@@ -1,7 +1,8 @@
 """The mathematics of Descent Lab. For the sliders and pictures, import `descentlab.labs`."""
 
-from . import schedules
-from .activations import (
+from .common.threads import one_thread
+from .core import layers, schedules, training
+from .core.activations import (
     UNDECIDED,
     decide,
     log_softmax,
@@ -13,19 +14,12 @@ from .activations import (
     relu_slope,
     softmax,
 )
-from .batches import batches
-from .convergence import convergence_map
-from .data.catalogue import load
-from .data.dataset import Dataset, Part
-from .data.table import open_table, read_table
-from .descent import Run, descend
-from .exercises import check, hint
-from .frameworks import like
-from .history import History
-from .landscapes import surface
-from .losses import cross_entropy
-from .network import MLP
-from .optimizers import (
+from .core.base_optimizer import Optimizer
+from .core.datasets import Dataset, Part
+from .core.history import History
+from .core.losses import cross_entropy
+from .core.networks import MLP, Network
+from .core.optimizers import (
     Adagrad,
     Adam,
     AdamW,
@@ -35,9 +29,19 @@ from .optimizers import (
     Nesterov,
     RMSProp,
 )
-from .rule import Optimizer, Stepper
-from .surfaces import Surface
-from .training import Training, train
+from .core.stepping import Objective, Stepper
+from .core.training import Training, batches
+from .core.wrappers import Clipped, Wrapper
+from .data.catalogue import load
+from .data.table import open_table, read_table
+from .exercises import check, hint
+from .frameworks import like
+from .surfaces.convergence import convergence_map
+from .surfaces.descent import Run, descend
+from .surfaces.named import surface
+from .surfaces.surface import Surface
+
+train = one_thread()(training.train)
 
 __all__ = [
     "MLP",
@@ -45,12 +49,15 @@ __all__ = [
     "Adagrad",
     "Adam",
     "AdamW",
+    "Clipped",
     "Dataset",
     "GradientDescent",
     "HeavyBall",
     "History",
     "Momentum",
     "Nesterov",
+    "Network",
+    "Objective",
     "Optimizer",
     "Part",
     "RMSProp",
@@ -58,6 +65,7 @@ __all__ = [
     "Stepper",
     "Surface",
     "Training",
+    "Wrapper",
     "batches",
     "check",
     "convergence_map",
@@ -65,6 +73,7 @@ __all__ = [
     "decide",
     "descend",
     "hint",
+    "layers",
     "like",
     "load",
     "log_softmax",

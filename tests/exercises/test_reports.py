@@ -11,10 +11,10 @@ import pytest
 from PIL import Image, ImageColor
 
 import descentlab as dl
+from descentlab.common.palette import LOOKS
+from descentlab.core.optimizers import root
 from descentlab.exercises import check, hint
 from descentlab.exercises.catalogue import EXERCISES
-from descentlab.optimizers import root
-from descentlab.palette import LOOKS
 from exercises.students import RIGHT, compiled, function, optimizer, written
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import descentlab as dl
-from descentlab.landscapes import LANDSCAPES
+from descentlab.surfaces.named import LANDSCAPES
 
 # Standard test functions, with their published minima.
 KNOWN = {

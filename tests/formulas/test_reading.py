@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import descentlab as dl
-from descentlab.formulas.calculus import read_formula
-from descentlab.formulas.operations import FUNCTIONS
-from descentlab.formulas.parser import MOST_NESTING
-from descentlab.formulas.tokens import MOST_CHARACTERS
+from descentlab.surfaces.formulas.calculus import read_formula
+from descentlab.surfaces.formulas.operations import FUNCTIONS
+from descentlab.surfaces.formulas.parser import MOST_NESTING
+from descentlab.surfaces.formulas.tokens import MOST_CHARACTERS
 
 x, y = 0.7, 1.3
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -10,8 +10,8 @@ import pytest
 
 import descentlab as dl
 from check_frameworks import OURS, REFERENCE, cases
+from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.frameworks import lines
-from descentlab.optimizers import OPTIMIZERS
 
 PATHS = json.loads(REFERENCE.read_text())["paths"]
 

@@ -7,11 +7,11 @@ import pytest
 
 import descentlab as dl
 from descentlab import labs
+from descentlab.core.backpropagation import forward
+from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.labs.parts.equations import filled_in
 from descentlab.labs.parts.operations import LAYERS, operations
-from descentlab.network import forward
-from descentlab.optimizers import OPTIMIZERS
-from descentlab.tracing import trace
+from descentlab.surfaces.tracing import trace
 from maths.test_maps_and_planes import Clipped
 
 MOONS = dl.load("moons")
@@ -30,7 +30,7 @@ def evaluate(text):
 
 @pytest.mark.parametrize("optimizer", [*(rule(0.05) for rule in OPTIMIZERS), *VARIANTS], ids=repr)
 def test_the_inspectors_sums_are_right(optimizer):
-    run = trace(optimizer, (-3, 3), lambda theta, t: dl.surface("bowl").gradient(theta), 3)
+    run = trace(optimizer, (-3, 3), [dl.surface("bowl").objective] * 3)
     for _, numbers in filled_in(run, 3):
         left, right = numbers.split(" = ")
         np.testing.assert_allclose(evaluate(left), evaluate(right), rtol=2e-3, atol=2e-3)

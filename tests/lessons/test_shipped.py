@@ -41,9 +41,11 @@ def test_all_thirteen_are_there():
 
 def test_nbval_fails_when_an_optimizer_is_broken(tmp_path):
     copy = shutil.copytree(Path(dl.__file__).parent, tmp_path / "descentlab")
-    rules = (copy / "optimizers.py").read_text(encoding="utf-8")
+    rules = (copy / "core/optimizers.py").read_text(encoding="utf-8")
     assert "(1 - self.beta) * g" in rules
-    (copy / "optimizers.py").write_text(rules.replace("(1 - self.beta) * g", "g"), encoding="utf-8")
+    (copy / "core/optimizers.py").write_text(
+        rules.replace("(1 - self.beta) * g", "g"), encoding="utf-8"
+    )
     lesson = shutil.copy(find("momentum"), tmp_path)
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-x", lesson],

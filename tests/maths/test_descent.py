@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import descentlab as dl
-from descentlab.optimizers import OPTIMIZERS
+from descentlab.core.optimizers import OPTIMIZERS
 
 BOWL = dl.surface("bowl")
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import descentlab as dl
-from descentlab.landscapes import LANDSCAPES
+from descentlab.surfaces.named import LANDSCAPES
 from maths.numerics import finite_differences, quick
 
 SURFACES = [*map(dl.surface, LANDSCAPES), dl.surface("bowl", steepness=3, rotation=25, scale=2)]

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 
 import descentlab as dl
-from descentlab.losses import cross_entropy_gradient
+from descentlab.core.losses import cross_entropy_gradient
 from maths.numerics import finite_differences
 
 OUTPUTS, LABELS = np.random.default_rng(0).normal(0, 3, (5, 4)), np.array([0, 3, 3, 1, 2])

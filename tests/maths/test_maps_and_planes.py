@@ -6,10 +6,10 @@ from scipy.linalg import svdvals
 from scipy.optimize import approx_fprime
 
 import descentlab as dl
-from descentlab.convergence import convergence_map
-from descentlab.neuron import neuron_gradient, rare_feature_examples, train_neuron
-from descentlab.optimizers import OPTIMIZERS
-from descentlab.plane import Plane
+from descentlab.core.optimizers import OPTIMIZERS
+from descentlab.labs.parts.neuron import neuron_gradient, rare_feature_examples, train_neuron
+from descentlab.labs.parts.plane import Plane
+from descentlab.surfaces.convergence import convergence_map
 
 BOWL = dl.surface("bowl")
 RATES, FRACTIONS = np.geomspace(0.001, 0.09, 7), np.linspace(0.01, 0.95, 5)

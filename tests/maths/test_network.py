@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import descentlab as dl
-from descentlab.network import forward
+from descentlab.core.backpropagation import forward
 from maths.numerics import finite_differences
 
 

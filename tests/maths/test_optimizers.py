@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.signal import lfilter
 
 import descentlab as dl
-from descentlab.optimizers import OPTIMIZERS
+from descentlab.core.optimizers import OPTIMIZERS
 from maths.numerics import quick
 
 BOWL = dl.surface("bowl")

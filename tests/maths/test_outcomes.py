@@ -7,7 +7,7 @@ import pytest
 import descentlab as dl
 from descentlab import Adagrad, Adam, HeavyBall, Momentum, RMSProp
 from descentlab import GradientDescent as Descent
-from descentlab.landscapes import LANDSCAPES
+from descentlab.surfaces.named import LANDSCAPES
 
 BOWL = dl.surface("bowl")
 RUNS = [

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import descentlab as dl
-from descentlab.regression import fit_line, line_gradient, line_loss, noisy_line
+from descentlab.surfaces.line_fit import fit_line, line_gradient, line_loss, noisy_line
 from maths.numerics import finite_differences
 
 X, Y = noisy_line(50)

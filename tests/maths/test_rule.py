@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import descentlab as dl
-from descentlab.optimizers import OPTIMIZERS
+from descentlab.core.optimizers import OPTIMIZERS
 
 
 @pytest.mark.parametrize(

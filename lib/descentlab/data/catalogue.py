@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.datasets import Dataset
 from . import cifar, files, imdb, mnist
-from .dataset import Dataset
 from .download import fetch, local_copies
 from .generated import SHAPES, generate
 
@@ -98,4 +97,4 @@ def _finish(data: Dataset, source: str) -> Dataset:
         arrays = [x] if isinstance(x, np.ndarray) else [x.data, x.indices, x.indptr]
         for array in (*arrays, y):
             array.flags.writeable = False
-    return replace(data, source=source)
+    return data.made_by(source)

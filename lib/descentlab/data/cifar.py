@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
-from .dataset import Dataset, Part
+from ..core.arrays import Array
+from ..core.datasets import Dataset, Part
 from .files import CIFAR_10, read_members
 from .splits import shuffle, split
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from .dataset import Dataset, Part
+from ..core.arrays import Array
+from ..core.datasets import Dataset, Part
 from .splits import shuffle, split
 
 POINTS = 600

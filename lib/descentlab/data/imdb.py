@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from .dataset import Dataset, Part
+from ..core.arrays import Array
+from ..core.datasets import Dataset, Part
 from .files import IMDB, read_members
 from .splits import split
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
-from .dataset import Dataset, Part
+from ..core.arrays import Array
+from ..core.datasets import Dataset, Part
 from .splits import shuffle, split
 
 SHAPE = (28, 28)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..network import MLP
-from .dataset import Dataset
+from ..core.datasets import Dataset
+from ..core.networks import MLP
 
 
 def default_network(data: Dataset) -> MLP:

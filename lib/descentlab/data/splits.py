@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 
 def split(labels: Array, order: Array, *shares: float) -> list[Array]:

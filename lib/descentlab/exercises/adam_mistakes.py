@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..optimizers import Adam
+from ..core.optimizers import Adam
 from .bends import at_time, changed, longer, overwriting, storing_corrected
 from .rule_mistakes import bent, weights_swapped
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import one_hot, softmax
-from ..arrays import Array
-from ..losses import cross_entropy_gradient
-from ..network import backward, forward
+from ..core.activations import one_hot, softmax
+from ..core.arrays import Array
+from ..core.backpropagation import backward, forward
+from ..core.losses import cross_entropy_gradient
 from .drawing import draw_entries
 from .exercise import Attempt, Case, Exercise, Mistake, Parts, Symptom, like, scaled
 from .networks import NETWORKS, SHAPE_ERROR, transposed

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..rule import Optimizer, State
+from ..core.arrays import Array
+from ..core.base_optimizer import Optimizer, State
 from .exercise import Attempt, Symptom
 from .trials import walk
 

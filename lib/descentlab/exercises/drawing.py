@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..palette import CONTOUR, FAINT, INK, LOOKS, MUTED
-from ..surfaces import Surface
+from ..common.palette import CONTOUR, FAINT, INK, LOOKS, MUTED
+from ..core.arrays import Array
+from ..surfaces.surface import Surface
 from .exercise import Attempt, quietly
 
 WIDTH, HEIGHT = 820, 260  # CSS pixels; the image has twice as many

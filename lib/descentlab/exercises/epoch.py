@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..batches import batches
-from ..palette import CONTOUR
+from ..common.palette import CONTOUR
+from ..core.arrays import Array
+from ..core.training import batches
 from .drawing import YOURS
 from .exercise import Attempt, Case, Exercise, Mistake, Parts, Symptom, Unusable, call_function
 

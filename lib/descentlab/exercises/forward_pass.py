@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..activations import relu, softmax
-from ..arrays import Array
-from ..network import Layer, forward
+from ..core.activations import relu, softmax
+from ..core.arrays import Array
+from ..core.backpropagation import Weights, forward
 from .drawing import draw_entries
 from .exercise import Case, Exercise, Mistake, Parts, Symptom, like
 from .networks import NETWORKS, SHAPE_ERROR, transposed
@@ -19,11 +19,11 @@ def _ending(change: Callable[[Array], Array]) -> Symptom:
     return like(lambda *args: [*forward(*args)[:-1], change(forward(*args)[-1])])
 
 
-def _before_relu(layers: list[Layer], inputs: list[Array]) -> list[Array]:
+def _before_relu(layers: list[Weights], inputs: list[Array]) -> list[Array]:
     return [forward([layer], a)[-1] for layer, a in zip(layers, inputs, strict=False)]
 
 
-def _linear(layers: list[Layer], x: Array) -> list[Array]:
+def _linear(layers: list[Weights], x: Array) -> list[Array]:
     return [x, *(_linear(layers[1:], *_before_relu(layers, [x])) if layers else [])]
 
 

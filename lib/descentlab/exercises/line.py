@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..regression import line_gradient, line_loss, noisy_line
+from ..core.arrays import Array
+from ..surfaces.line_fit import line_gradient, line_loss, noisy_line
 from .drawing import draw_paths
 from .exercise import Attempt, Case, Exercise, Mistake, Parts, like, scaled
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..activations import log_softmax, one_hot, shifted, softmax
-from ..arrays import Array
-from ..losses import cross_entropy
+from ..core.activations import log_softmax, one_hot, softmax, subtract_max
+from ..core.arrays import Array
+from ..core.losses import cross_entropy
 from .drawing import REFERENCE, YOURS
 from .exercise import Attempt, Case, Exercise, Mistake, like, not_finite, raises, scaled
 from .shares import ROWS, extreme
@@ -106,5 +106,5 @@ CROSS_ENTROPY = Exercise(
     ],
     _draw_loss,
     returns="one number",
-    helpers=(log_softmax, shifted),
+    helpers=(log_softmax, subtract_max),
 )

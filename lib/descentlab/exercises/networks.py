@@ -8,12 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array
-from ..network import Layer
+from ..core.arrays import Array
+from ..core.backpropagation import Weights
 from .exercise import raises
 
 
-def _network(examples: int, *sizes: int) -> tuple[str, list[Layer], Array, Array]:
+def _network(examples: int, *sizes: int) -> tuple[str, list[Weights], Array, Array]:
     rng = np.random.default_rng(1)
     layers = [(rng.normal(0, 0.8, pair), rng.normal(0.2, 0.4, pair[1])) for pair in pairwise(sizes)]
     label = f"For a {'-'.join(map(str, sizes))} network and a batch of {examples}"
@@ -25,5 +25,5 @@ NETWORKS = [_network(3, 3, 3, 3), _network(5, 2, 4, 3), _network(4, 3, 5, 6, 2),
 SHAPE_ERROR = raises("matmul|not aligned")
 
 
-def transposed(layers: list[Layer]) -> list[Layer]:
+def transposed(layers: list[Weights]) -> list[Weights]:
     return [(w.T, b) for w, b in layers]

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..descent import descend
-from ..landscapes import bowl
-from ..optimizers import HeavyBall, Momentum
-from ..palette import MUTED, look
+from ..common.palette import MUTED, look
+from ..core.optimizers import HeavyBall, Momentum
+from ..surfaces.descent import descend
+from ..surfaces.named import bowl
 from .drawing import REFERENCE, YOURS, draw_paths
 from .exercise import Attempt, Case, Exercise, Mistake, like
 from .solutions import best_rate, heavy_ball_rate

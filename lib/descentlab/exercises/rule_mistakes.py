@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..optimizers import GradientDescent
-from ..tracing import trace
+from ..core.optimizers import GradientDescent
+from ..surfaces.tracing import trace
 from .bends import (
     Bend,
     acting_as,
@@ -38,7 +38,7 @@ def _never_stores(attempt: Attempt) -> bool:
     if not attempt.parts:
         return False
     rule, bowl = attempt.result.optimizer, attempt.result.surface
-    first, *_, last = trace(rule, bowl.start, lambda theta, _: bowl.gradient(theta), 3).states
+    first, *_, last = trace(rule, bowl.start, [bowl.objective] * 3).states
     return any(not np.any(vars(last).get(name)) for name in vars(first))
 
 

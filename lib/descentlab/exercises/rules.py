@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..optimizers import (
+from ..core.optimizers import (
     Adagrad,
     Adam,
     AdamW,
@@ -16,15 +16,7 @@ from ..optimizers import (
 from .adam_mistakes import ADAM, ADAMW, AMSGRAD
 from .bends import acting_as, changed, longer
 from .exercise import Exercise, Mistake
-from .rule_mistakes import (
-    ANY_MEMORY,
-    ANY_ROOT,
-    ANY_RULE,
-    STALE,
-    VAGUE,
-    bent,
-    weights_swapped,
-)
+from .rule_mistakes import ANY_MEMORY, ANY_ROOT, ANY_RULE, STALE, VAGUE, bent, weights_swapped
 from .solutions import AMSGrad
 from .trials import cases, draw_run, points, try_out
 

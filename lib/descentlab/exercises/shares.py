@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..activations import normalize, shifted, softmax
-from ..arrays import Array
+from ..core.activations import normalize, softmax, subtract_max
+from ..core.arrays import Array
 from .drawing import draw_entries
 from .exercise import Attempt, Case, Exercise, Mistake, like, not_finite, raises
 
@@ -78,7 +78,7 @@ SOFTMAX = Exercise(
             "The whole table adds up to 1, but each row should. Your sum needs an `axis`.",
             like(
                 lambda x: softmax(x.ravel()).reshape(x.shape),
-                lambda x: softmax(x) * normalize(np.exp(shifted(x, -1, 1)).sum(-1))[:, None],
+                lambda x: softmax(x) * normalize(np.exp(subtract_max(x, -1, 1)).sum(-1))[:, None],
             ),
         ),
         Mistake(
@@ -108,5 +108,5 @@ SOFTMAX = Exercise(
     ],
     draw_entries,
     returns="an array of the same shape as x",
-    helpers=(shifted,),
+    helpers=(subtract_max,),
 )

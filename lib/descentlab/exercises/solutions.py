@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from ..optimizers import Adam, root
-from ..rule import State
+from ..core.arrays import Array
+from ..core.base_optimizer import State
+from ..core.optimizers import Adam, root
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import re
 import textwrap
 from typing import Any
 
-from ..blame import their_line
-from ..rule import Optimizer
+from ..common.errors import student_frame
+from ..core.base_optimizer import Optimizer
 from .exercise import Mistake, raises
 
 DOES_NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
@@ -59,6 +59,6 @@ def _has_gap(function: Any) -> bool:
 def describe(error: BaseException) -> str:
     """The error and the student's line, without the paths and addresses that vary by run."""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", f"{type(error).__name__}: {error}").strip(": \n")
-    if frame := their_line(error):
+    if frame := student_frame(error):
         return f"{text}\nIn `{frame.name}`, line {frame.lineno}: `{frame.line}`"
     return text

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..descent import Run, descend
-from ..landscapes import bowl
-from ..palette import look
-from ..rule import Optimizer
-from ..surfaces import Point, Surface
+from ..common.palette import look
+from ..core.base_optimizer import Optimizer
+from ..surfaces.descent import Run, descend
+from ..surfaces.named import bowl
+from ..surfaces.surface import Point, Surface
 from .drawing import draw_paths
 from .exercise import Attempt, Case, Parts, Unusable
 

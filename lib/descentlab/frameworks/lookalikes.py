@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..optimizers import Adagrad, Adam, AdamW, GradientDescent, HeavyBall, Nesterov, RMSProp
-from ..rule import Optimizer, check_setting
+from ..core.base_optimizer import Optimizer
+from ..core.optimizers import Adagrad, Adam, AdamW, GradientDescent, HeavyBall, Nesterov, RMSProp
 from . import quirks
 from .signatures import DEFAULTS, HARMLESS, OURS, SWITCHES, TITLES, keywords, spelt, their_arguments
 
@@ -114,10 +114,10 @@ def _check(theirs: str, ours: str, value: Any) -> None:
             raise ValueError(f"{theirs} must be True or False, not {value!r}.")
     elif not (isinstance(value, Real) and 0 <= float(value) < math.inf):
         raise ValueError(f"{theirs} must be a finite number, not negative, not {value!r}.")
-    try:
-        check_setting("beta" if ours == "momentum" else ours, value)
-    except ValueError as error:
-        raise ValueError(f"{theirs} {str(error).partition(' ')[2]}") from None
+    for rule in (AdamW, RMSProp, HeavyBall):
+        allowed = rule.range_of("beta" if ours == "momentum" else ours)
+        if allowed and not allowed.allows(value):
+            raise ValueError(f"{theirs} must be {allowed.words}, not {value!r}.")
 
 
 def _same(value: Any, default: Any) -> bool:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..optimizers import Adam, HeavyBall, Nesterov
-from ..rule import Optimizer, State
+from ..core.arrays import Array
+from ..core.base_optimizer import Optimizer, State
+from ..core.optimizers import Adam, HeavyBall, Nesterov
 
 
 @dataclass(frozen=True)

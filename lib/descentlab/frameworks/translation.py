@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from ..optimizers import OPTIMIZERS, Adagrad, Adam, AdamW, Momentum, Nesterov, RMSProp
-from ..rule import Optimizer
+from ..core.base_optimizer import Optimizer
+from ..core.optimizers import OPTIMIZERS, Adagrad, Adam, AdamW, Momentum, Nesterov, RMSProp
 from . import quirks
 from .lookalikes import RULES, Lookalike
 from .signatures import TITLES, keywords, spelt, their_arguments

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..activations import logsig, logsig_slope, relu, relu_slope
+from ..common.palette import INK, MUTED
+from ..core.activations import logsig, logsig_slope, relu, relu_slope
 from ..live import Control, Lab, Panel, Settings, Slider, evenly
-from ..palette import INK, MUTED
 from .parts.terrain import number
 
 SLOPE = "#d9700a"

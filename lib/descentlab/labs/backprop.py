@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.palette import CONTOUR, INK, MUTED
+from ..core.arrays import Array
 from ..live import Choice, Control, Lab, Panel, Settings, Slider, Timeline, evenly
-from ..palette import CONTOUR, INK, MUTED
 from .parts.operations import LAYERS, Operation, operations
 from .parts.terrain import number
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..common.palette import INK, LOOKS, MUTED
+from ..core.optimizers import Adam
 from ..live import Choice, Control, Lab, Panel, Settings, Slider
-from ..optimizers import Adam
-from ..palette import INK, LOOKS, MUTED
-from ..tracing import trace
+from ..surfaces.tracing import given_gradients, trace
 from .parts.sliders import KEPT, slider
 from .parts.terrain import number
 
@@ -41,7 +41,7 @@ class BiasCorrection(Lab):
 
     def draw(self, s: Settings, first: Panel, second: Panel, steps: Panel) -> None:
         g, rule = GRADIENTS[s.gradient], Adam(1, s.beta, s.beta2, correct_bias=s.correct_bias)
-        run = trace(rule, [0.0], lambda _, t: g[t - 1], STEPS)
+        run = trace(rule, [0.0], given_gradients(g))
         low = 0 if s.gradient == "constant" else -1.5
         first.frame((0, STEPS), (low, 1.5), "m, the average of g", "step")
         second.frame((0, STEPS), (0, 1.5), "v, the average of g²", "step")

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgba_array
 
-from ..activations import softmax
-from ..arrays import Array
-from ..data.dataset import Dataset
+from ..common.palette import MUTED
+from ..core.activations import softmax
+from ..core.arrays import Array
+from ..core.datasets import Dataset
+from ..core.networks import MLP
 from ..data.generated import SHAPES
 from ..exercises import check
 from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider, Timeline
-from ..network import MLP
-from ..palette import MUTED
 from .parts.bars import CLASS_COLORS, CLASS_MARKERS
 from .parts.curves import Curve
 from .parts.learning import LearningLab, curve_table, floor_of

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.palette import LOOKS, MUTED
+from ..core.arrays import Array
 from ..live import Control, Lab, Panel, Settings, Timeline
-from ..palette import LOOKS, MUTED
 from ..study import recorded
 from ..study.results import CURVES
 from .parts.curves import draw_curve, draw_key, frame_curves

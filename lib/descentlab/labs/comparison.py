@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..common.palette import MUTED
 from ..live import Control, Panel, Settings, Slider, Switch, decades
-from ..palette import MUTED
 from ..study import recorded
 from .parts.curves import Curve, draw_key, draw_run, frame_curves, name_curves
 from .parts.learning import LearningLab, curve_table, floor_of, replay

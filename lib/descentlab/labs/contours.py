@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ..common.palette import INK
 from ..live import SQUARE, Control, Panel, Point, Settings, Slider, evenly
-from ..palette import INK
 from .parts.relief import draw_relief, lift, project, rim, view_controls
 from .parts.terrain import draw_ground, number, pair, rounded, tracer
 from .parts.walk import AnyWalk

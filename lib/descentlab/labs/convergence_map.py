@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 
-from ..arrays import Array
-from ..convergence import fill_map
+from ..common.palette import INK, MUTED
+from ..core.arrays import Array
+from ..core.optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
 from ..live import SQUARE, Choice, Control, Panel, Pen, Settings, Slider
 from ..live.panel import tick_label
 from ..live.worker import Job
-from ..optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
-from ..palette import INK, MUTED
+from ..surfaces.convergence import fill_map
 from .parts.sliders import slider
 from .parts.terrain import loss_range, number
 from .parts.walk import AnyWalk

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..descent import descend
+from ..common.palette import LOOKS, MUTED
 from ..live import SQUARE, Control, Panel, Point, Settings
-from ..palette import LOOKS, MUTED
-from ..tracing import trace
+from ..surfaces.descent import descend
+from ..surfaces.tracing import given_gradients, trace
 from .parts.rates import choose_rules, chosen_rules, effective_rates
 from .parts.sliders import slider
 from .parts.walk import BOWL, PathsLab, Runs
@@ -43,7 +43,7 @@ class EffectiveRate(PathsLab):
         rates.frame((0, s.steps), (1e-4, 100), "Effective rate, η/√memory", "step", log="y")
         for run, look in runs:
             slopes = BOWL.gradient(run.path)
-            traced = trace(run.optimizer, s.start, lambda _, t, g=slopes: g[t - 1], len(slopes) - 1)  # type: ignore[misc]
+            traced = trace(run.optimizer, s.start, given_gradients(slopes[:-1]))
             x, y = effective_rates(traced).T
             rates.line(np.arange(1, len(x) + 1), x, look.color, lw=1.5, ls="--")
             rates.line(np.arange(1, len(y) + 1), y, look.color)

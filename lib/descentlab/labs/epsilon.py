@@ -1,10 +1,10 @@
 """ε inside the root and outside it, as the gradients get small."""
 
-from ..descent import Run, descend
-from ..landscapes import bowl
+from ..common.palette import LOOKS, MUTED, look
+from ..core.optimizers import RMSProp
 from ..live import Control, Panel, Settings, Slider, decades
-from ..optimizers import RMSProp
-from ..palette import LOOKS, MUTED, look
+from ..surfaces.descent import Run, descend
+from ..surfaces.named import bowl
 from .parts.sliders import COARSE
 from .parts.terrain import number
 from .parts.walk import BOWL, PathsLab, Runs

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.palette import INK, LOOKS, MUTED
+from ..core.stepping import Objective
 from ..live import Control, Lab, Panel, Settings, Slider, decades, evenly
-from ..palette import INK, LOOKS, MUTED
-from ..tracing import trace
+from ..surfaces.tracing import trace
 from .parts.lineup import tag
 from .parts.rates import choose_rules, chosen_rules, effective_rates
 from .parts.sliders import slider
@@ -40,15 +40,14 @@ class Forgetting(Lab):
         steps = np.arange(STEPS + 1)
         minimum = s.swing * np.sin(2 * np.pi * steps / 100)
 
-        def gradient(theta: Array, t: int) -> Array:
-            return 2 * (theta - minimum[t]) * (s.spike if t == SPIKE_AT else 1)
+        losses = [_parabola(minimum[t], s.spike if t == SPIKE_AT else 1) for t in steps[1:]]
 
         chase.frame((0, STEPS), (-3.5, 3.5), "θ on the loss (θ − minimum)²", "step")
         rates.frame((0, STEPS), (1e-6, 100), "Effective rate", "step", log="y")
         chase.line(steps, minimum, INK, lw=1, ls="--")
         labels = []
         for rule in chosen_rules(s):
-            run, look = trace(rule, [3.0], gradient, STEPS), LOOKS[rule.name]
+            run, look = trace(rule, [3.0], losses), LOOKS[rule.name]
             theta, rate = run.thetas[:, 0], effective_rates(run)[:, 0]
             chase.line(steps, theta, look.color, marker=look.marker, markevery=50, mew=0)
             rates.line(steps[1:], rate, look.color)
@@ -58,3 +57,7 @@ class Forgetting(Lab):
             self.note(tag(look), words, color=look.color)
         rates.end_labels(labels)
         self.note("Dashed: where the minimum is.", color=MUTED)
+
+
+def _parabola(minimum: float, scale: float) -> Objective:
+    return Objective(lambda x: scale * (x - minimum) ** 2, lambda x: 2 * scale * (x - minimum))

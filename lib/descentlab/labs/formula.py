@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ..landscapes import surface
 from ..live import Control, Settings, Slider, Text, decades
-from ..surfaces import Surface
+from ..surfaces.named import surface
+from ..surfaces.surface import Surface
 from .race import Race
 
 

@@ -5,12 +5,12 @@ from typing import Any
 import contourpy
 import numpy as np
 
-from ..arrays import Array
-from ..descent import Run
+from ..common.palette import CONTOUR, INK, MUTED, Look
+from ..core.arrays import Array
 from ..live import SQUARE, Control, Panel, Pen, Settings, Timeline
-from ..palette import CONTOUR, INK, MUTED, Look
-from ..surfaces import Surface
-from ..tracing import Trace, trace
+from ..surfaces.descent import Run
+from ..surfaces.surface import Surface
+from ..surfaces.tracing import Trace, trace
 from .parts.equations import filled_in, vector
 from .parts.sliders import slider
 from .parts.terrain import draw_path, number, pair, round_up
@@ -47,8 +47,10 @@ class Inspector(AnyWalk):
 
     def trace(self, run: Run) -> Trace:
         if not self._traced or self._traced[0] is not run:
-            slopes, steps = run.surface.df, len(run.path) - 1
-            self._traced = run, trace(run.optimizer, run.path[0], lambda p, _: slopes(*p), steps)
+            self._traced = (
+                run,
+                trace(run.optimizer, run.path[0], [run.surface.objective] * (len(run.path) - 1)),
+            )
         return self._traced[1]
 
     def draw(self, s: Settings, ground: Panel, close: Panel, upper: Panel, lower: Panel) -> None:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 
-from ..activations import UNDECIDED, decide, softmax
-from ..arrays import Array
-from ..data.dataset import Dataset
+from ..common.palette import INK, MUTED
+from ..core.activations import UNDECIDED, decide, softmax
+from ..core.arrays import Array
+from ..core.datasets import Dataset
 from ..live import SQUARE, Control, Panel, Pen, Settings, Slider, Switch, Timeline, evenly
-from ..palette import INK, MUTED
 from .parts.learning import LearningLab, floor_of
 
 SIDE = 5  # the mosaic shows SIDE² hidden units

@@ -5,12 +5,12 @@ from math import ceil
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.palette import CONTOUR, INK, LOOKS
+from ..core.arrays import Array
+from ..core.optimizers import Momentum
+from ..core.schedules import inverse_decay
 from ..live import SQUARE, Control, Lab, Panel, Point, Settings, Slider, Switch, Timeline
-from ..optimizers import Momentum
-from ..palette import CONTOUR, INK, LOOKS
-from ..regression import fit_line, line_loss, noisy_line
-from ..schedules import inverse_decay
+from ..surfaces.line_fit import fit_line, line_loss, noisy_line
 from .parts.sliders import slider
 from .parts.terrain import draw_ground, draw_paths, draw_start, number
 

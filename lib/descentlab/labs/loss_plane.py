@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..data.dataset import Part
+from ..common.palette import INK, MUTED
+from ..core.datasets import Part
 from ..live import Control, Panel, Pen, Settings, Timeline
-from ..palette import INK, MUTED
-from ..plane import Plane
 from .parts.curves import LOSS_RANGE
 from .parts.learning import LearningLab
+from .parts.plane import Plane
 from .parts.terrain import draw_path, number, paint_rings, trace_grid
 
 MOMENTS = 30

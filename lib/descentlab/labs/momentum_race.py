@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..descent import descend
+from ..common.palette import LOOKS, MUTED
+from ..core.optimizers import GradientDescent, Momentum
 from ..live import Control, Panel, Point, Settings, Timeline
-from ..optimizers import GradientDescent, Momentum
-from ..palette import LOOKS, MUTED
+from ..surfaces.descent import descend
 from .parts.sliders import slider
 from .parts.terrain import number
 from .parts.walk import BOWL, PathsLab, Runs

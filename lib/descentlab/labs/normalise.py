@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..activations import normalize
+from ..core.activations import normalize
 from ..live import Control, Lab, Panel, Settings, Slider, evenly
 from ..live.scene import Layout
 from .parts.bars import WRONG, draw_bars

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..activations import softmax
+from ..common.palette import INK
+from ..core.activations import softmax
 from ..live import Control, Lab, Panel, Settings, Slider, evenly
-from ..palette import INK
 from .parts.bars import WRONG, draw_bars
 from .parts.terrain import pair
 

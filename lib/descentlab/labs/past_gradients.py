@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..common.palette import LOOKS, MUTED
+from ..core.optimizers import Momentum
 from ..live import Control, Lab, Panel, Settings, Timeline
-from ..optimizers import Momentum
-from ..palette import LOOKS, MUTED
-from ..tracing import trace
+from ..surfaces.tracing import given_gradients, trace
 from .parts.sliders import slider
 from .parts.terrain import number
 
@@ -29,7 +29,7 @@ class PastGradients(Lab):
     def draw(self, s: Settings, shares: Panel, steady: Panel, flipping: Panel) -> None:
         t, when, rule = self.step, np.arange(1, STEPS + 1), Momentum(beta=s.beta)
         # Give each step a gradient on an axis of its own: v then holds each one's weight.
-        weights = trace(rule, np.zeros(STEPS), lambda _, k: when == k, t).states[-1].v
+        weights = trace(rule, np.zeros(STEPS), given_gradients(np.eye(STEPS)[:t])).states[-1].v
         top = 0.12 if s.beta >= 0.89 else 0.35 if s.beta >= 0.67 else 1.05
         shares.frame(
             (0, STEPS + 1), (0, top), "Weight of each gradient in v", "the step it came from"
@@ -37,7 +37,7 @@ class PastGradients(Lab):
         shares.bars(when, weights, fc=RED)
 
         gradients = np.array([np.ones(STEPS), (-1.0) ** (when + 1)]).T
-        v = trace(rule, np.zeros(2), lambda _, k: gradients[k - 1], STEPS).memory("v")
+        v = trace(rule, np.zeros(2), given_gradients(gradients)).memory("v")
         titles = ("What gets through of a steady gradient", "And of a flipping one")
         for panel, title, g, average in zip(
             (steady, flipping), titles, gradients.T, v.T, strict=True

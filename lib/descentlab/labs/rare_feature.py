@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..common.palette import LOOKS, MUTED
+from ..core.optimizers import Adagrad, GradientDescent
 from ..live import Control, Lab, Panel, Settings, Slider, decades
-from ..neuron import TRUE_WEIGHTS, rare_feature_examples, train_neuron
-from ..optimizers import Adagrad, GradientDescent
-from ..palette import LOOKS, MUTED
 from .parts.lineup import tag
+from .parts.neuron import TRUE_WEIGHTS, rare_feature_examples, train_neuron
 from .parts.rates import effective_rates
 from .parts.terrain import number
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..common.palette import LOOKS, MUTED, Look
 from ..live import Choice, Control, Lab, Panel, Settings, Slider, Switch
 from ..live.panel import tick_label
-from ..palette import LOOKS, MUTED, Look
 from ..study import Search, Study, recorded
 from .parts.curves import frame_accuracy, reach
 from .parts.lineup import tag

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from ..descent import Run, descend
-from ..landscapes import bowl, turned
+from ..common.palette import LOOKS, Look
+from ..core.optimizers import Adam, Momentum, RMSProp
 from ..live import Chips, Control, Hidden, Panel, Settings
-from ..optimizers import Adam, Momentum, RMSProp
-from ..palette import LOOKS, Look
-from ..surfaces import Surface
+from ..surfaces.descent import Run, descend
+from ..surfaces.named import bowl, turned
+from ..surfaces.surface import Surface
 from .parts.lineup import tag
 from .parts.sliders import slider
 from .parts.terrain import number

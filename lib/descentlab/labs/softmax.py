@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..activations import UNDECIDED, decide, one_hot, softmax
+from ..common.palette import MUTED
+from ..core.activations import UNDECIDED, decide, one_hot, softmax
 from ..live import Control, Panel, Settings, Slider, decades, evenly
-from ..palette import MUTED
 from .normalise import SPAN, Normalise
 from .parts.bars import draw_bars
 from .parts.terrain import number, pair

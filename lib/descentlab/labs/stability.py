@@ -4,11 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..descent import descend
-from ..landscapes import bowl
+from ..common.palette import INK, LOOKS, MUTED
+from ..core.optimizers import GradientDescent
 from ..live import SQUARE, Control, Panel, Point, Settings, Slider, evenly
-from ..optimizers import GradientDescent
-from ..palette import INK, LOOKS, MUTED
+from ..surfaces.descent import descend
+from ..surfaces.named import bowl
 from .parts.sliders import slider
 from .parts.terrain import number
 from .parts.walk import PathsLab, Runs

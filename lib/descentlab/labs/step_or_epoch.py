@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..common.palette import LOOKS, MUTED
+from ..core.arrays import Array
 from ..live import Control, Lab, Panel, Settings, Slider
-from ..palette import LOOKS, MUTED
 from .line_fit import BATCH, EPOCHS, LOSS, X, fitted
 from .parts.sliders import slider
 from .parts.terrain import number

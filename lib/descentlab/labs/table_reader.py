@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..common.palette import MUTED
 from ..data.table import open_table
 from ..data.table.report import TableDataset
 from ..live import Choice, Control, Lab, Panel, Settings
 from ..live.upload import File, Upload
-from ..palette import MUTED
 from .parts.bars import CLASS_COLORS, CLASS_MARKERS
 from .parts.terrain import round_up
 

@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from ..descent import Run, descend
+from ..common.palette import FRAMEWORKS, INK, MUTED, Look
 from ..frameworks import like
-from ..landscapes import bowl
 from ..live import SQUARE, Choice, Control, Panel, Point, Settings, Slider, decades
-from ..palette import FRAMEWORKS, INK, MUTED, Look
+from ..surfaces.descent import Run, descend
+from ..surfaces.named import bowl
 from .parts.lineup import SYMBOLS, tag
 from .parts.sliders import slider
 from .parts.terrain import gaps, number

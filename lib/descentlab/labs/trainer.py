@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from ..history import History
+from ..common.palette import MUTED
+from ..core.history import History
 from ..live import Control, Panel, Settings, Switch
-from ..palette import MUTED
 from .parts.curves import Curve, draw_curve, draw_key, draw_run, frame_curves, name_curves
 from .parts.learning import LearningLab, curve_table, floor_of, replay
 from .parts.lineup import SYMBOLS, tag

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Iterable
 from typing import Any
 
-from ..descent import descend
+from ..common.palette import FRAMEWORKS, MUTED
+from ..core.base_optimizer import Optimizer
 from ..frameworks import Line, like, lines
 from ..live import Control, Panel, Settings, Switch
-from ..palette import FRAMEWORKS, MUTED
-from ..rule import Optimizer
+from ..surfaces.descent import descend
 from .parts.lineup import tag
 from .parts.sliders import slider
 from .parts.terrain import draw_losses

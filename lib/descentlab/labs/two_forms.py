@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ..descent import descend
+from ..common.palette import LOOKS, MUTED
+from ..core.base_optimizer import Optimizer
+from ..core.optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
 from ..live import Chips, Control, Panel, Point, Settings, Slider, decades
-from ..optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
-from ..palette import LOOKS, MUTED
-from ..rule import Optimizer
+from ..surfaces.descent import descend
 from .parts.lineup import tag
 from .parts.sliders import slider
 from .parts.terrain import gaps, number

@@ -9,7 +9,7 @@ import anywidget
 import ipywidgets as W
 import traitlets
 
-from ..blame import explain
+from ..common.errors import explain
 from . import export
 from .controls import Slider, Timeline
 from .kit import Kit

@@ -15,7 +15,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Bbox
 from PIL import Image
 
-from ..palette import INK
+from ..common.palette import INK
 from .scene import Scene
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from ..blame import explain
-from ..palette import INK
+from ..common.errors import explain
+from ..common.palette import INK
 from . import export, outputs
 from .board import Board
 from .controls import Control, Timeline

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from ..palette import FAINT, INK, MUTED
+from ..common.palette import FAINT, INK, MUTED
 from .pen import Pen
 
 SQUARE = 0  # as a column's width: as wide as it is high

@@ -15,8 +15,8 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
-from ..arrays import Array
-from ..palette import INK
+from ..common.palette import INK
+from ..core.arrays import Array
 
 A = TypeVar("A", bound=Artist)
 MARKER_SCALES = {"P": 1.2, "X": 1.2, "*": 1.5, "D": 0.85}  # so that all look the same size

@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 FAR = 1e5  # pixels; a browser drops lines whose ends are much further out
 

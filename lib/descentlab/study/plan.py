@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..optimizers import Adagrad, Adam, GradientDescent, Momentum, RMSProp
-from ..rule import Optimizer
+from ..core.base_optimizer import Optimizer
+from ..core.optimizers import Adagrad, Adam, GradientDescent, Momentum, RMSProp
 
 COMMON_RATE = 0.001  # in every optimizer's range, to show what one η for all does
 

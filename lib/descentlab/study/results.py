@@ -7,7 +7,7 @@ from typing import Any, Self, TypedDict
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from .plan import COMMON_RATE
 
 SHIPPED = Path(__file__).parent / "recorded.json"

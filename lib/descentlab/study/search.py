@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..data.dataset import Dataset
+from ..core.arrays import Array
+from ..core.datasets import Dataset
+from ..core.history import History
+from ..core.training import Training
 from ..data.networks import default_network
-from ..history import History
-from ..training import Training
 from .plan import Plan
 from .results import CURVES, Search, Settings, Trial
 
@@ -48,7 +48,7 @@ def _train(plan: Plan, data: Dataset, rate: float, seed: int, progress: Progress
     optimizer = plan.optimizer.but(lr=rate)
     training = Training(default_network(data), optimizer, data, plan.batch_size, seed)
     for _ in range(plan.epochs):
-        if not training.history.diverged:
+        if not training.history.stopped:
             for _ in training.steps(epochs=1):
                 pass
         progress(1)
@@ -58,7 +58,7 @@ def _train(plan: Plan, data: Dataset, rate: float, seed: int, progress: Progress
 def _trial(runs: list[History], epochs: int) -> Trial:
     def curve(run: History, name: str) -> Array:
         values = getattr(run, name)
-        whole = values[:-1] if run.diverged else values  # a diverged run's last epoch was cut short
+        whole = values[:-1] if run.stopped else values  # a diverged run's last epoch was cut short
         return np.array(whole + [np.nan] * (epochs - len(whole)))
 
     curves = {name: np.array([curve(run, name) for run in runs]) for name in CURVES}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..dataset import Part
+from ...core.datasets import Part
 from .cells import quoted
 from .columns import Column
 from .features import Encoding, fit, why_useless

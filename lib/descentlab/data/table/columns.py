@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...arrays import Array
+from ...core.arrays import Array
 from .cells import DATE, MISSING, NO_NUMBER, clean, key, number, quoted
 
 MOSTLY = 0.9  # with this share of numbers, the other cells are mistakes and not categories

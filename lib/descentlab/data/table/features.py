@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array
+from ...core.arrays import Array
 from .columns import FEW, Column
 
 MOST_CATEGORIES = 50

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...arrays import Array
+from ...core.arrays import Array
 from .cells import quoted
 from .columns import Column
 

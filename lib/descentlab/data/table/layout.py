@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array
+from ...core.arrays import Array
 from .cells import clean, key, quoted
 from .grid import Grid
 from .header import Body, Row

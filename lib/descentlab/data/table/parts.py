@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...arrays import Array
+from ...core.arrays import Array
 
 HELD_OUT = 0.15  # for validation, and as much again for the test
 FEWEST_PATTERNS = 30

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import NamedTuple
 
-from ..dataset import Dataset
+from ...core.datasets import Dataset
 
 
 class ColumnReport(NamedTuple):

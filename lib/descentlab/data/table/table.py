@@ -7,7 +7,7 @@ from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 
-from ...arrays import require_count
+from ...core.arrays import require_count
 from .assembly import assemble
 from .cells import clean, key, quoted
 from .columns import Cells, Column
@@ -85,10 +85,9 @@ class Table:
             validation,
             test,
             tuple(report.classes),
-            source=f"dl.read_table({_code(self._path)}, {given})",
             features=features,
             report=report,
-        )
+        ).made_by(f"dl.read_table({_code(self._path)}, {given})")
 
     def __repr__(self) -> str:
         return f"{self.name}: {self.rows:,} rows. {self._listing()}"

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Array
+from ...common.palette import INK
+from ...core.arrays import Array
 from ...live import Panel
-from ...palette import INK
 
 CLASS_COLORS = ("#0072b2", "#cf8a00", "#009468", "#c9609b", "#6a3d9a", "#8c510a")
 CLASS_MARKERS = "o^sDv<"

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Array
+from ...common.palette import MUTED, Look
+from ...core.arrays import Array
+from ...core.training import Training
 from ...live import Panel
-from ...palette import MUTED, Look
-from ...training import Training
 
 POINTS = 250  # about as many as a curve needs
 LOSS_RANGE = (0.003, 10)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import optimizers
-from ...arrays import Array
-from ...tracing import Trace
+from ...core import optimizers
+from ...core.arrays import Array
+from ...surfaces.tracing import Trace
 from .terrain import number, pair
 
 # A line is: the equation, its right side with slots, and the slot that holds its result.

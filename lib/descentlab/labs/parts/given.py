@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
-from ...data.dataset import Dataset
+from ...core.datasets import Dataset
+from ...core.networks import MLP
 from ...live import Lab
-from ...network import MLP
-from ...surfaces import Surface
+from ...surfaces.surface import Surface
 from .lineup import Lineup, is_optimizer
 
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ...core.base_optimizer import Optimizer
+from ...core.datasets import Dataset
+from ...core.history import History
+from ...core.networks import MLP
+from ...core.training import Training
 from ...data.catalogue import PUBLISHED, available
-from ...data.dataset import Dataset
 from ...data.networks import default_network
-from ...history import History
 from ...live import Choice, Control, Hidden, Settings, Slider
-from ...network import MLP
-from ...rule import Optimizer
-from ...training import Training
 from .curves import Curve
 from .given import OpenLab
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ...common.palette import LOOKS, Look, look
+from ...core.base_optimizer import Optimizer
+from ...core.optimizers import OPTIMIZERS
+from ...core.stepping import Stepper
 from ...live import Chips, Choice, Control, Settings
-from ...optimizers import OPTIMIZERS
-from ...palette import LOOKS, Look, look
-from ...rule import Optimizer, Stepper
 from .sliders import STANDARD, control_for, slider
 
 FIVE = ("GradientDescent", "Momentum", "Adagrad", "RMSProp", "Adam")

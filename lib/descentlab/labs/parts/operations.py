@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...activations import one_hot, softmax
-from ...arrays import Array
-from ...losses import cross_entropy
-from ...network import backward, forward
+from ...core.activations import one_hot, softmax
+from ...core.arrays import Array
+from ...core.backpropagation import backward, forward
+from ...core.losses import cross_entropy
 from .terrain import number, pair
 
 LAYERS = [

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
+from ...common.palette import LOOKS
+from ...core.arrays import Array
+from ...core.base_optimizer import Optimizer
+from ...core.optimizers import Adagrad, GradientDescent, RMSProp, root
 from ...live import Chips
-from ...optimizers import Adagrad, GradientDescent, RMSProp, root
-from ...palette import LOOKS
-from ...rule import Optimizer
-from ...tracing import Trace
+from ...surfaces.tracing import Trace
 from .lineup import tag
 
 

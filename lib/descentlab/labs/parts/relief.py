@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 
-from ...arrays import Array
-from ...landscapes import turned
+from ...common.palette import CONTOUR, MUTED
+from ...core.arrays import Array
 from ...live import Control, Panel, Pen, Settings, Slider, evenly
-from ...palette import CONTOUR, MUTED
-from ...surfaces import Surface
+from ...surfaces.named import turned
+from ...surfaces.surface import Surface
 
 TILES = 26
 DEGREES = 70  # of turning, for a drag across one unit of the panel

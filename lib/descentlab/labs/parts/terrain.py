@@ -8,11 +8,11 @@ from typing import Any
 import contourpy
 import numpy as np
 
-from ...arrays import Array
-from ...descent import Run
+from ...common.palette import CONTOUR, INK, Look
+from ...core.arrays import Array
 from ...live import Panel, Pen
-from ...palette import CONTOUR, INK, Look
-from ...surfaces import Surface
+from ...surfaces.descent import Run
+from ...surfaces.surface import Surface
 
 RINGS = 20
 COVERED: dict[str, Any] = {"lw": 8, "ms": 0, "alpha": 0.35}

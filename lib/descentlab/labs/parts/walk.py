@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ...descent import Run, descend
-from ...landscapes import LANDSCAPES, bowl, surface
+from ...common.palette import Look
+from ...core.optimizers import HeavyBall, Nesterov
 from ...live import SQUARE, Choice, Control, Lab, Panel, Point, Settings, Slider
 from ...live.scene import Layout
-from ...optimizers import HeavyBall, Nesterov
-from ...palette import Look
-from ...surfaces import Surface
+from ...surfaces.descent import Run, descend
+from ...surfaces.named import LANDSCAPES, bowl, surface
+from ...surfaces.surface import Surface
 from .given import OpenLab
 from .lineup import tag
 from .terrain import LABEL_ROOM, draw_ground, draw_losses, draw_paths, draw_start, number

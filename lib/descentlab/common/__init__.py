@@ -1,0 +1,1 @@
+"""What the other folders share and the mathematics does not need: colours, wording, threads."""

@@ -1,0 +1,54 @@
+"""The array type that the library passes around, and the checks on what comes in."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+
+def floats(values: ArrayLike) -> Array:
+    """`values` as an array of floats. Float32 stays float32; whole numbers become float64."""
+    array = np.asarray(values)
+    return array if array.dtype.kind == "f" else array.astype(float)
+
+
+def flatten(arrays: Iterable[Array]) -> Array:
+    """All the numbers of `arrays` in one vector."""
+    return np.concatenate([array.ravel() for array in arrays])
+
+
+def unflatten(vector: Array, shapes: Sequence[Shape]) -> list[Array]:
+    """Undo `flatten`: views into `vector`, one for each of `shapes`."""
+    arrays, start = [], 0
+    for shape in shapes:
+        arrays.append(vector[start : (start := start + math.prod(shape))].reshape(shape))
+    return arrays
+
+
+def is_number(value: object) -> bool:
+    """Whether `value` is one finite number. True and False are not."""
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def require_count(name: str, value: Any, least: int = 1, most: int = 10**9) -> None:
+    """Refuse the argument `name` unless its `value` is a whole number from `least` to `most`."""
+    if not (isinstance(value, Integral) and is_number(value) and least <= int(value) <= most):
+        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def require_positive(name: str, value: Any) -> None:
+    """Refuse the argument `name` unless its `value` is a finite number above 0."""
+    if not (is_number(value) and value > 0):
+        raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
+
+
+def require_choice(name: str, value: object, choices: Iterable[object]) -> None:
+    """Refuse the argument `name` unless its `value` is one of `choices`."""
+    if value not in list(choices):
+        raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}.")

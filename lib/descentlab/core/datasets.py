@@ -1,0 +1,95 @@
+"""A data set, in the three parts that an honest experiment needs. It is checked when it is made."""
+
+import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .arrays import Array, floats
+from .losses import CROSS_ENTROPY, Loss, SquaredError
+
+USE_DATASET = "dl.dataset(x, y) takes arrays and labels of any kind, and makes the parts."
+
+
+class Part(NamedTuple):
+    """Some examples."""
+
+    x: Array  # one row of features an example
+    y: Array  # each example's position in `classes` or, for regression, its number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Examples that are already split. `dl.load`, `dl.read_table` and `dl.dataset` make one."""
+
+    name: str
+    train: Part  # to learn the weights
+    validation: Part  # to choose the settings
+    test: Part  # to look at once, at the end
+    classes: tuple[str, ...]  # their names, or () for regression
+    image_shape: tuple[int, ...] | None = None  # a row reshaped to this is a picture
+    features: tuple[str, ...] = ()  # a name for each column of x, where columns have names
+    label: str = ""  # the name of y
+    source: str = field(
+        default="", init=False
+    )  # Python that makes this set; a changed copy has none
+
+    def __post_init__(self) -> None:
+        vars(self)["classes"] = tuple(map(str, self.classes))
+        for name in ("train", "validation", "test"):
+            vars(self)[name] = part = checked_part(getattr(self, name), name, len(self.classes))
+            if part.x.shape[1] != (width := self.train.x.shape[1]):
+                raise ValueError(f"train has {width} features, but {name} has {part.x.shape[1]}.")
+
+    @cached_property
+    def loss(self) -> Loss:
+        """Cross-entropy for classes, and squared error for a number."""
+        y = self.train.y
+        return CROSS_ENTROPY if self.classes else SquaredError(float(y.mean()), float(y.std()) or 1)
+
+    def made_by(self, source: str) -> Self:
+        """The same set, with the Python `source` that makes it."""
+        twin = copy.copy(self)
+        vars(twin)["source"] = source
+        return twin
+
+    def __repr__(self) -> str:
+        task = f"{len(self.classes)} classes" if self.classes else "a number to predict"
+        return (
+            f"{self.name}: {len(self.train.y):,} training, {len(self.validation.y):,} validation "
+            f"and {len(self.test.y):,} test examples; {self.train.x.shape[1]:,} features; {task}."
+        )
+
+
+def checked_part(part: Any, name: str, classes: int) -> Part:
+    """`part` as arrays, or an error that calls it `name`. `classes` is 0 for regression."""
+    try:
+        x, y = part
+        # Arrays, not pandas objects: those would look rows up by their index, not their position.
+        x, y = x.tocsr() if hasattr(x, "tocsr") else floats(x), np.asarray(y)
+        y = y if y.dtype.kind in "iu" and classes else y.astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers (x, y): {error}. {USE_DATASET}") from None
+    if x.ndim != 2 or y.ndim != 1:
+        raise ValueError(
+            f"In {name}, x must have a row, and y one label, for each example. Their shapes are "
+            f"{x.shape} and {y.shape}. {USE_DATASET}"
+        )
+    if x.shape[0] != len(y) or not len(y):
+        raise ValueError(
+            f"{name} has {x.shape[0]:,} rows of x and {len(y):,} labels. {USE_DATASET}"
+        )
+    for letter, values in (("x", x if isinstance(x, np.ndarray) else x.data), ("y", y)):
+        if not np.isfinite([values.min(initial=0), values.max(initial=0)]).all():
+            place = np.argwhere(~np.isfinite(values))[0].tolist()
+            raise ValueError(
+                f"{name}.{letter}{place} is NaN or infinite. Fill it in or drop its row."
+            )
+    if classes and not np.isin(y, np.arange(classes)).all():
+        raise ValueError(
+            f"With {classes} classes, labels must be whole numbers from 0 to {classes - 1}. Those "
+            f"of {name} run from {y.min():g} to {y.max():g}. {USE_DATASET}"
+        )
+    return Part(x, y.astype(int, copy=False) if classes else y)

@@ -1,0 +1,156 @@
+"""Layers. Each is a forward function and a backward function. A row of x is an example.
+
+forward(weights, x)               gives the output y, and whatever `backward` will need
+backward(weights, saved, delta)   gets delta = ∂loss/∂y, and gives ∂loss/∂x and ∂loss/∂weights
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .activations import logsig, relu
+from .arrays import Array, Shape
+
+Arrays = list[Array]
+
+
+class Layer:
+    """Subclass this with a `forward` and a `backward`. With weights, give the other two as well."""
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return ()
+
+    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+        return []
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        raise NotImplementedError
+
+    def backward(self, weights: Arrays, saved: Any, delta: Array) -> tuple[Any, Arrays]:
+        raise NotImplementedError
+
+
+@dataclass
+class Dense(Layer):
+    """y = xW + b, from so many `inputs` to so many `outputs`.
+
+    init: the variance of the first W. "glorot" is 2/(inputs + outputs), which keeps signals the
+        same size through linear or tanh units. ReLU zeroes half of them, so "he" is 2/inputs
+    reads_data: true of a network's first layer, as nothing needs the gradient of the data
+    """
+
+    inputs: int
+    outputs: int
+    init: str = "glorot"
+    reads_data: bool = False
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return (self.inputs, self.outputs), (self.outputs,)
+
+    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+        count = {"glorot": self.inputs + self.outputs, "he": self.inputs}[self.init]
+        limit = np.sqrt(6 / count)  # uniform numbers within ±limit have variance limit²/3
+        return [rng.uniform(-limit, limit, self.shapes[0]), np.zeros(self.outputs)]
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        w, b = weights
+        return x @ w + b, x
+
+    def backward(self, weights: Arrays, x: Array, delta: Array) -> tuple[Any, Arrays]:
+        w, _ = weights
+        return None if self.reads_data else delta @ w.T, [x.T @ delta, delta.sum(axis=0)]
+
+
+ACTIVATIONS: dict[str, Any] = {  # each function, and its derivative in terms of its output y
+    "relu": (relu, lambda y: y > 0),
+    "tanh": (np.tanh, lambda y: 1 - y**2),
+    "logsig": (logsig, lambda y: y * (1 - y)),
+}
+
+
+@dataclass
+class Activation(Layer):
+    """y = f(x), element by element. `name` is "relu", "tanh" or "logsig"."""
+
+    name: str
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        f, _ = ACTIVATIONS[self.name]
+        y = f(x)
+        return y, y
+
+    def backward(self, weights: Arrays, y: Array, delta: Array) -> tuple[Any, Arrays]:
+        _, slope = ACTIVATIONS[self.name]
+        return delta * slope(y), []
+
+
+@dataclass
+class RMSNorm(Layer):
+    """y = gain · x/√(mean(x²) + eps), where the mean is over one example's `size` units."""
+
+    size: int
+    eps: float = 1e-6
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return ((self.size,),)
+
+    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+        return [np.ones(self.size)]
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        (gain,) = weights
+        rms = np.sqrt(np.mean(x**2, axis=-1, keepdims=True) + self.eps)
+        normed = x / rms
+        return gain * normed, (normed, rms)
+
+    def backward(self, weights: Arrays, saved: Any, delta: Array) -> tuple[Any, Arrays]:
+        (gain,), (normed, rms) = weights, saved
+        d_normed = delta * gain
+        # Lengthening x changes nothing, so the part of the gradient along x drops out.
+        along_x = normed * np.mean(d_normed * normed, axis=-1, keepdims=True)
+        return (d_normed - along_x) / rms, [(delta * normed).sum(axis=0)]
+
+
+class Sequential(Layer):
+    """The given layers, one after another. Its backward pass is the chain rule."""
+
+    def __init__(self, *parts: Layer) -> None:
+        self.parts = parts
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return tuple(shape for part in self.parts for shape in part.shapes)
+
+    def initial_weights(self, rng: np.random.Generator) -> Arrays:
+        return [w for part in self.parts for w in part.initial_weights(rng)]
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        remaining, visited = iter(weights), []
+        for part in self.parts:
+            own = [next(remaining) for _ in part.shapes]
+            x, saved = part.forward(own, x)
+            visited.append((part, own, saved))
+        return x, visited
+
+    def backward(self, weights: Arrays, visited: Any, delta: Array) -> tuple[Any, Arrays]:
+        gradients: Arrays = []
+        for part, own, saved in reversed(visited):
+            delta, own_gradients = part.backward(own, saved, delta)
+            gradients = own_gradients + gradients
+        return delta, gradients
+
+
+class Residual(Sequential):
+    """y = x + f(x), where f is the given layers. The gradient, too, has a way round f."""
+
+    def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        fx, visited = super().forward(weights, x)
+        return x + fx, visited
+
+    def backward(self, weights: Arrays, visited: Any, delta: Array) -> tuple[Any, Arrays]:
+        through_f, gradients = super().backward(weights, visited, delta)
+        return delta + through_f, gradients

@@ -1,0 +1,125 @@
+"""Networks. Their weights live outside them in one flat vector θ, which an optimizer steps."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import backpropagation
+from .arrays import Array, flatten, require_choice, require_count, unflatten
+from .layers import ACTIVATIONS, Activation, Dense, Layer, Residual, RMSNorm, Sequential
+from .losses import CROSS_ENTROPY, Loss
+from .speed import InputDense
+
+MOST_WEIGHTS = 100_000_000
+
+
+class Network:
+    """The given `layers`, one after another.
+
+    Training needs only `initial_weights`, `outputs` and `gradient`, and `shapes` for a rule with
+    `by_layer`. So any object that has those can stand in for this class.
+    """
+
+    def __init__(self, *layers: Layer) -> None:
+        self.body = Sequential(*layers)
+        self.shapes = self.body.shapes
+        self.weight_count = sum(map(math.prod, self.shapes))
+        require_count("The number of weights", self.weight_count, most=MOST_WEIGHTS)
+
+    def initial_weights(self, seed: int = 0, dtype: DTypeLike = np.float32) -> Array:
+        """A random θ of type `dtype`. The `seed` fixes it."""
+        return flatten(self.body.initial_weights(np.random.default_rng(seed))).astype(dtype)
+
+    def outputs(self, theta: Array, x: Array) -> Array:
+        """The raw outputs for each row of `x`, with the weights `theta`."""
+        return self.body.forward(unflatten(theta, self.shapes), x)[0]
+
+    def gradient(
+        self, theta: Array, x: Array, y: Array, loss: Loss = CROSS_ENTROPY
+    ) -> tuple[Array, Array]:
+        """The gradient of `loss` on the batch (x, y), flat like `theta`, and the outputs."""
+        weights = unflatten(theta, self.shapes)
+        outputs, saved = self.body.forward(weights, x)
+        _, gradients = self.body.backward(weights, saved, loss.gradient(outputs, y))
+        return flatten(gradients), outputs
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} of {self.weight_count:,} weights"
+
+
+class MLP(Network):
+    """A multilayer perceptron. `sizes` are its inputs, each hidden layer's units, and its outputs.
+
+    activation: "relu", "tanh" or "logsig"
+    init: "glorot" or "he", as in `Dense`
+    norm: None, or "rms" to normalise each hidden layer before its activation
+    residual: whether to add a shortcut between hidden layers of the same size
+
+    >>> MLP(784, 250, 10).weight_count
+    198760
+    """
+
+    # Replace either with your own from lesson 08, and the pair runs in place of the layers.
+    forward = staticmethod(backpropagation.forward)
+    backward = staticmethod(backpropagation.backward)
+
+    def __init__(
+        self,
+        *sizes: int,
+        activation: str = "relu",
+        init: str = "glorot",
+        norm: str | None = None,
+        residual: bool = False,
+    ) -> None:
+        if len(sizes) < 2:
+            raise ValueError("An MLP needs at least two sizes: its inputs and its outputs.")
+        for size in sizes:
+            require_count("A layer's size", size)
+        require_choice("activation", activation, ACTIVATIONS)
+        require_choice("init", init, ["glorot", "he"])
+        require_choice("norm", norm, [None, "rms"])
+        if residual and not any(a == b for a, b in pairwise(sizes[1:-1])):
+            raise ValueError("residual needs two neighbouring hidden layers of the same size.")
+        self.sizes, self.activation, self.init = sizes, activation, init
+        self.norm, self.residual = norm, residual
+
+        layers: list[Layer] = [InputDense(sizes[0], sizes[1], init, reads_data=True)]
+        for depth, (inputs, outputs) in enumerate(pairwise(sizes[1:]), start=2):
+            block = [RMSNorm(inputs)] * bool(norm) + [
+                Activation(activation),
+                Dense(inputs, outputs, init),
+            ]
+            shortcut = residual and inputs == outputs and depth < len(sizes) - 1
+            layers += [Residual(*block)] if shortcut else block
+        super().__init__(*layers)
+
+    def layers(self, theta: Array) -> list[backpropagation.Weights]:
+        """Each dense layer's W and b, as views into `theta`."""
+        return [(w, b) for w, b in pairwise(unflatten(theta, self.shapes)) if w.ndim == 2]
+
+    def outputs(self, theta: Array, x: Array) -> Array:
+        if self.has_own_passes:
+            return self.forward(self.layers(theta), x)[-1]
+        return super().outputs(theta, x)
+
+    def gradient(
+        self, theta: Array, x: Array, y: Array, loss: Loss = CROSS_ENTROPY
+    ) -> tuple[Array, Array]:
+        if not self.has_own_passes:
+            return super().gradient(theta, x, y, loss)
+        if self.activation != "relu" or self.norm or self.residual or loss is not CROSS_ENTROPY:
+            raise ValueError("Your own passes can stand in only for a plain MLP that classifies.")
+        activations = self.forward(self.layers(theta), x)
+        gradients = self.backward(self.layers(theta), activations, y)
+        return flatten(array for pair in gradients for array in pair), activations[-1]
+
+    @property
+    def has_own_passes(self) -> bool:
+        return (self.forward, self.backward) != (backpropagation.forward, backpropagation.backward)
+
+    def __repr__(self) -> str:
+        usual = MLP.__init__.__kwdefaults__ or {}
+        options = [f"{k}={getattr(self, k)!r}" for k in usual if getattr(self, k) != usual[k]]
+        return f"{type(self).__name__}({', '.join([*map(str, self.sizes), *options])})"

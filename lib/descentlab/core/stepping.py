@@ -1,0 +1,79 @@
+"""The one loop. Surfaces, maps, the step inspector, the line fit and training all run it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array, Shape, floats
+from .base_optimizer import Optimizer, checked_step, require_optimizer
+from .schedules import Schedule
+from .wrappers import with_shapes
+
+
+class Objective(NamedTuple):
+    """One step's loss, as two functions of θ. A rule finds it at `state.objective`."""
+
+    value: Callable[[Array], Any]
+    gradient: Callable[[Array], Array]
+
+    def hessian_vector(self, theta: Array, v: Array) -> Array:
+        """Hv: how fast the gradient changes as `theta` moves along `v`, by central differences."""
+        nudge = np.finfo(theta.dtype).eps ** (1 / 3) * (1 + abs(theta).max())
+        h = nudge / (np.linalg.norm(v) or 1)
+        return (self.gradient(theta + h * v) - self.gradient(theta - h * v)) / (2 * h)
+
+
+class Stepper:
+    """One run of an `optimizer` from `theta`: where it is, what it remembers, and its step count t.
+
+    schedule: gives a factor on η for each t
+    shapes: those of a network's arrays within θ, for a rule with `by_layer`
+
+    >>> from descentlab import Momentum
+    >>> Stepper(Momentum(lr=0.1, beta=0.9), theta=[3.0]).advance(np.array([60.0]))
+    array([2.4])
+    """
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        theta: ArrayLike,
+        schedule: Schedule | None = None,
+        shapes: tuple[Shape, ...] = (),
+    ) -> None:
+        if schedule is not None and not (callable(schedule) and hasattr(optimizer, "lr")):
+            raise ValueError("A schedule is a function of the step t, for a rule that has an lr.")
+        self.schedule, self.shapes = schedule, shapes
+        self.use(optimizer)
+        self.theta = floats(theta).copy()
+        self.state = self.optimizer.start(self.theta)
+        self.t = 0
+
+    def use(self, optimizer: Optimizer) -> None:
+        """Go on with another `optimizer` of the same kind, keeping the memory."""
+        require_optimizer(optimizer)
+        self.optimizer = with_shapes(optimizer, self.shapes) if self.shapes else optimizer
+
+    def run(self, objectives: Iterable[Objective]) -> Iterator[Array]:
+        """Take one step on each of `objectives`. After each, yield the gradient that it used."""
+        for objective in objectives:
+            self.state.objective = objective
+            g = objective.gradient(self.theta)
+            self.advance(g)
+            yield g
+
+    def advance(self, g: Array) -> Array:
+        """Take one step with the gradient `g`, and return the new θ."""
+        self.t += 1
+        rule = self.optimizer
+        if self.schedule:
+            rule = rule.unchecked(lr=rule.lr * float(self.schedule(self.t)))
+        self.theta = checked_step(rule, self.theta, g, self.state, self.t)
+        return self.theta
+
+    @property
+    def weights(self) -> Array:
+        """The weights to report: θ, unless the rule names others."""
+        return self.optimizer.scored_weights(self.theta, self.state)

@@ -1,0 +1,187 @@
+"""Train a network on mini-batches."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from .arrays import Array, require_count
+from .base_optimizer import Optimizer
+from .datasets import Dataset
+from .failures import blow_up, collapse
+from .history import History
+from .networks import Network
+from .schedules import Schedule
+from .speed import flush_subnormals
+from .stepping import Objective, Stepper
+from .wrappers import with_shapes
+
+
+def batches(count: int, batch_size: int, rng: np.random.Generator) -> list[Array]:
+    """The row numbers of each batch. The last one is short unless the size divides the count."""
+    require_count("batch_size", batch_size)
+    order = rng.permutation(count)
+    return [order[first : first + batch_size] for first in range(0, count, batch_size)]
+
+
+class Training:
+    """A run that advances a step at a time, so that a lab can draw it, pause it and steer it.
+
+    The arguments are those of `dl.train`. `batch_size` may be changed between steps.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        optimizer: Optimizer,
+        data: Dataset,
+        batch_size: int = 128,
+        seed: int = 0,
+        schedule: Schedule | None = None,
+    ) -> None:
+        require_count("batch_size", batch_size)
+        require_count("seed", seed, least=0)
+        if not isinstance(data, Dataset):
+            raise ValueError("data must be a data set. dl.dataset(x, y) makes one from arrays.")
+        theta = network.initial_weights(seed, np.result_type(data.train.x.dtype, np.float32))
+        _require_fit(network, theta, data)
+        self.network, self.data, self.batch_size = network, data, batch_size
+        self.stepper = Stepper(optimizer, theta, schedule, getattr(network, "shapes", ()))
+        if not self.stepper.shapes and with_shapes(optimizer, ()) != optimizer:
+            raise ValueError(f"{optimizer.name} works by layer, so the network needs `shapes`.")
+        self.history = History(network, data.loss, self.stepper.theta, data.label)
+        self.shuffler = np.random.default_rng([seed, 1])  # apart from the weights' random numbers
+        self.examples_seen = 0
+        self._order = np.empty(0, int)  # this epoch's shuffle of the rows
+        self._sizes: list[int] = []  # of the batches since the last validation
+
+    @property
+    def epoch(self) -> float:
+        """How many passes over the training data have been made."""
+        return self.examples_seen / len(self.data.train.y)
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(len(self.data.train.y) / self.batch_size)
+
+    def steps(self, epochs: int) -> Iterator[None]:
+        """Train for `epochs` more epochs, handing control back after each step."""
+        require_count("epochs", epochs)
+        end = math.floor(self.epoch) + epochs
+        while self.epoch < end and not self.history.stopped:
+            self.step()
+            yield
+
+    @np.errstate(all="ignore")  # a run that overflows gets a reason, not warnings
+    def step(self) -> None:
+        """Take the next batch, step on its gradient, and record its loss."""
+        history, (x, y) = self.history, self.data.train
+        done = self.examples_seen % len(y)
+        if done == 0:
+            self._order = self.shuffler.permutation(len(y))
+        rows = self._order[done : done + self.batch_size]
+        # A short last batch takes a shorter step, or each of its examples would count for more.
+        weight = len(rows) / min(self.batch_size, len(y))
+        batch = _Batch(self.network, self.data, x[rows], y[rows], weight)
+        next(self.stepper.run([Objective(batch.value, batch.gradient)]))
+
+        loss, accuracy = history.score_outputs(batch.outputs[0], batch.y)
+        history.batch_loss.append(loss)
+        history.batch_accuracy += [accuracy] * history.classifies
+        self._sizes.append(len(rows))
+        self.examples_seen += len(rows)
+        if reason := blow_up(history, self.data):
+            history.diverged, history.stopped = reason, True
+        else:
+            history.weights = self.stepper.weights
+        if history.stopped or self.examples_seen % len(y) == 0:
+            self.validate()
+        if self.stepper.t % 100 == 0:
+            flush_subnormals(self.stepper.state)
+
+    @np.errstate(all="ignore")
+    def validate(self) -> None:
+        """Add a point to the history's curves, unless no step was taken since the last."""
+        history, sizes, self._sizes = self.history, self._sizes, []
+        if not sizes:
+            return
+        outputs = self.network.outputs(history.weights, self.data.validation.x)
+        loss, accuracy = history.score_outputs(outputs, self.data.validation.y)
+        recent = slice(-len(sizes), None)
+        history.epochs.append(self.epoch)
+        history.train_loss.append(float(np.average(history.batch_loss[recent], weights=sizes)))
+        history.validation_loss.append(loss)
+        if history.classifies:
+            mean = float(np.average(history.batch_accuracy[recent], weights=sizes))
+            history.train_accuracy.append(mean)
+            history.validation_accuracy.append(accuracy)
+        if not history.stopped:
+            history.diverged = collapse(history, self.data, outputs)
+
+
+class _Batch:
+    """The loss on one batch, times `weight`, as a function of θ."""
+
+    def __init__(self, network: Network, data: Dataset, x: Array, y: Array, weight: float) -> None:
+        self.network, self.data, self.x, self.y, self.weight = network, data, x, y, weight
+        self.outputs: list[Array] = []  # from each call of `gradient`, so that scoring is free
+
+    def value(self, theta: Array) -> float:
+        loss = self.data.loss
+        return self.weight * loss.value(self.network.outputs(theta, self.x), self.y) / loss.unit
+
+    def gradient(self, theta: Array) -> Array:
+        other_loss = () if self.data.classes else (self.data.loss,)
+        g, outputs = self.network.gradient(theta, self.x, self.y, *other_loss)
+        self.outputs.append(outputs)
+        return g if self.weight == 1 else self.weight * g
+
+
+def _require_fit(network: Network, theta: Array, data: Dataset) -> None:
+    inputs, outputs = data.train.x.shape[1], len(data.classes) or 1
+    fits = getattr(network, "sizes", [inputs])[0] == inputs
+    with np.errstate(all="ignore"):
+        if not fits or np.shape(network.outputs(theta, data.train.x[:1])) != (1, outputs):
+            task = f"{outputs} classes" if data.classes else "1 number to predict"
+            raise ValueError(
+                f"{data.name} has {inputs} features and {task}, so the network needs {inputs} "
+                f"inputs and {outputs} output{'s' * (outputs > 1)}. It is {network}."
+            )
+
+
+def train(
+    network: Network,
+    optimizer: Optimizer,
+    data: Dataset,
+    epochs: int | None = None,
+    batch_size: int = 128,
+    seed: int = 0,
+    schedule: Schedule | None = None,
+    *,
+    steps: int | None = None,
+) -> History:
+    """Train `network` on `data` with `optimizer`, from a fresh start.
+
+    epochs, steps: how long, in passes over the data or in updates. The default is 10 epochs
+    batch_size: the number of examples in a step
+    seed: fixes the first weights and the batches, whatever the optimizer
+    schedule: gives a factor on η for each step
+
+    >>> import descentlab as dl
+    >>> history = dl.train(dl.MLP(2, 16, 2), dl.Adam(0.01), dl.load("moons"), steps=300)
+    >>> history.validation_accuracy[-1] > 0.95
+    True
+    """
+    training = Training(network, optimizer, data, batch_size, seed, schedule)
+    if steps is None:
+        run = training.steps(10 if epochs is None else epochs)
+    elif epochs is None:
+        require_count("steps", steps)
+        run = islice(training.steps(epochs=steps), steps)
+    else:
+        raise ValueError("Give epochs or steps, not both.")
+    for _ in run:
+        pass
+    training.validate()
+    return training.history

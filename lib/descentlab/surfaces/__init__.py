@@ -1,0 +1,1 @@
+"""Losses of two parameters: named and typed surfaces, runs on them, verdicts and maps."""
