@@ -7,15 +7,18 @@ import platform
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from ..data.catalogue import load
 from .plan import CLASSIC, PLANS, Plan
-from .results import SHIPPED, Search, Study, write_json
+from .results import SHIPPED, Search, Study, json_text, write_json
 from .search import Progress, run_search, settings_of
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with the arguments `argv`, and return its exit status."""
     parts = [*dict.fromkeys(plan.key for plan in PLANS), "classic"]
     parser = argparse.ArgumentParser(prog="python -m descentlab.study", description=__doc__)
     parser.add_argument("folder", type=Path, help="where the results go")
@@ -43,14 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (OSError, ValueError) as error:
         print(error, file=sys.stderr)
         return 1
-    # A console that has no η should still get the table.
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = sys.stdout.encoding or "utf-8"  # a console that has no η still gets the table
     print(repr(study).encode(encoding, "replace").decode(encoding))
     return 0
 
 
 def run_study(plans: Sequence[Plan], classic: Plan | None, folder: Path) -> Study:
-    """Run what `folder` does not hold yet, and gather everything in its study.json."""
+    """Run those `plans`, and `classic`, that `folder` lacks. Gather all of them in study.json."""
     from tqdm import tqdm  # reading the results should not have to import it
 
     jobs = {f"{plan.key}-{plan.optimizer.name}": plan for plan in plans}
@@ -64,11 +66,12 @@ def run_study(plans: Sequence[Plan], classic: Plan | None, folder: Path) -> Stud
             found[name] = _resume_or_run(plan, folder / f"{name}.json", bar.update)
     classic_run = found.pop("classic", None)
     study = Study.of(list(found.values()), classic_run, versions())
-    study.save(folder / "study.json")
+    _write_keeping_earlier(folder / "study.json", study.to_json())
     return study
 
 
 def versions() -> dict[str, str]:
+    """The versions of Python and of the packages that can change a result."""
     packages = {name: version(name) for name in ("descentlab", "numpy", "scipy")}
     system = f"{platform.system()} {platform.machine()}"
     return {**packages, "python": platform.python_version(), "system": system}
@@ -85,5 +88,16 @@ def _resume_or_run(plan: Plan, path: Path, progress: Progress) -> Search:
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         pass  # not run yet, or damaged
     saved = {**run_search(plan, data, progress).to_json(), "versions": versions()}
-    write_json(path, saved)
+    _write_keeping_earlier(path, saved)
     return Search.from_json(saved)  # rounded as in the file, so a resumed study prints the same
+
+
+def _write_keeping_earlier(path: Path, content: dict[str, Any]) -> None:
+    """A result took minutes and may not be repeatable, so a different one never overwrites it."""
+    if path.exists() and path.read_text("utf-8", "replace") != json_text(content):
+        names = (path.parent / "earlier" / f"{path.stem}-{number}.json" for number in count(1))
+        kept = next(name for name in names if not name.exists())
+        kept.parent.mkdir(exist_ok=True)
+        path.rename(kept)
+        print(f"\n{path.name} held other results. They are now in {kept}.", file=sys.stderr)
+    write_json(path, content)

@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, require_choice
+from ..core.history import History
 from .plan import COMMON_RATE
 
 SHIPPED = Path(__file__).parent / "recorded.json"
@@ -15,6 +16,8 @@ CURVES = ("train_loss", "train_accuracy", "validation_loss", "validation_accurac
 
 
 class Settings(TypedDict):
+    """How a search was run."""
+
     data: str  # the set's name
     source: str  # the Python that loads it
     examples: list[int]  # training, validation, test
@@ -25,41 +28,54 @@ class Settings(TypedDict):
     seeds: list[int]
     epochs: int
     batch_size: int
+    short_batch: NotRequired[str]  # missing in older files, where such a batch took a full step
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """The runs at one rate. A curve has shape (seeds, epochs), with NaN once a run has diverged."""
+    """The runs at one rate. Each curve has the shape (seeds, epochs).
+
+    A run whose loss blew up was stopped, and has NaN from that epoch on. A run that collapsed to
+    guessing has whole curves. `diverged` gives the reason for either.
+    """
 
     train_loss: Array
     train_accuracy: Array
     validation_loss: Array
     validation_accuracy: Array
-    diverged: tuple[str, ...]  # for each seed, why its run stopped early, or ""
+    diverged: tuple[str, ...]  # for each seed, what went wrong, or ""
 
     @property
     def final_accuracy(self) -> Array:
         """Each seed's validation accuracy after the last epoch. Its mean chooses the rate."""
         return self.validation_accuracy[:, -1]
 
-    def to_json(self) -> dict[str, Any]:
-        curves = {name: [_short(row) for row in getattr(self, name)] for name in CURVES}
-        return {**curves, "diverged": self.diverged}
+    @property
+    def stopped(self) -> Array:
+        """For each seed, whether its run ended early."""
+        return np.isnan(self.final_accuracy)
 
     @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        curves = {name: np.array(saved[name], float) for name in CURVES}
-        return cls(**curves, diverged=tuple(saved["diverged"]))
+    def of(cls, runs: list[History], epochs: int) -> Self:
+        """Gather `runs`, one for each seed, that were meant to last so many `epochs`."""
+        curves = {name: np.full((len(runs), epochs), np.nan) for name in CURVES}
+        for row, run in enumerate(runs):
+            completed = len(run.epochs) - run.stopped  # a stopped run's last epoch was cut short
+            for name, curve in curves.items():
+                curve[row, :completed] = getattr(run, name)[:completed]
+        return cls(**curves, diverged=tuple(run.diverged for run in runs))
 
     def __repr__(self) -> str:
-        if lost := sum(map(bool, self.diverged)):
-            return f"{lost} of {len(self.diverged)} runs diverged."
-        return f"Validation accuracy {_spread(self.final_accuracy)}."
+        stopped, seeds = self.stopped.sum(), len(self.diverged)
+        collapsed = sum(map(bool, self.diverged)) - stopped
+        accuracy = f"Validation accuracy {_mean_and_range(self.final_accuracy)}."
+        result = f"{stopped} of {seeds} runs diverged." if stopped else accuracy
+        return f"{result} {collapsed} of {seeds} collapsed to guessing." if collapsed else result
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """One optimizer on one data set."""
+    """One optimizer on one data set, as `run_search` returns it."""
 
     settings: Settings
     trials: dict[float, Trial]  # by learning rate, smallest first
@@ -68,109 +84,138 @@ class Search:
 
     @property
     def best(self) -> Trial:
+        """The runs at the best rate."""
         return self.trials[self.best_rate]
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "settings": self.settings,
-            "trials": [trial.to_json() for trial in self.trials.values()],
-            "best_rate": self.best_rate,
-            "test_accuracy": _short(self.test_accuracy),
-        }
+        """The search as lists and dicts, with results rounded to six digits and None for NaN."""
+        trials = [
+            {name: list(map(_rounded, getattr(t, name))) for name in CURVES}
+            | {"diverged": t.diverged}
+            for t in self.trials.values()
+        ]
+        return vars(self) | {"trials": trials, "test_accuracy": _rounded(self.test_accuracy)}
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        settings, trials = saved["settings"], map(Trial.from_json, saved["trials"])
-        by_rate = dict(zip(settings["rates"], trials, strict=True))
-        return cls(settings, by_rate, saved["best_rate"], np.array(saved["test_accuracy"]))
+        """The search that `to_json` turned into `saved`."""
+        trials = {
+            rate: Trial(**{k: np.array(t[k], float) for k in CURVES}, diverged=tuple(t["diverged"]))
+            for rate, t in zip(saved["settings"]["rates"], saved["trials"], strict=True)
+        }
+        return cls(saved["settings"], trials, saved["best_rate"], np.array(saved["test_accuracy"]))
 
     def __repr__(self) -> str:
-        return (
-            f"{self.settings['optimizer']} on {self.settings['data']}, η = {self.best_rate:g}, "
-            f"{self.settings['epochs']} epochs: test accuracy {_spread(self.test_accuracy)}."
-        )
+        s = self.settings
+        run = f"{s['optimizer']} on {s['data']}, η = {self.best_rate:g}, {s['epochs']} epochs"
+        return f"{run}: test accuracy {_mean_and_range(self.test_accuracy)}."
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """Several searches. Printed, it is a table for each data set."""
+
     searches: dict[str, dict[str, Search]]  # searches["MNIST"]["Adam"]
     classic: Search | None  # 200 epochs of plain SGD; None if a run of your own left it out
-    versions: dict[str, str]
-
-    def points_lost(self, optimizer: str) -> Array:
-        """Validation accuracy below its own best, in points: a row a data set, a column a rate."""
-        trials = [rivals[optimizer].trials.values() for rivals in self.searches.values()]
-        means = np.nan_to_num([[100 * t.final_accuracy.mean() for t in row] for row in trials])
-        return means.max(axis=1, keepdims=True) - means
-
-    def save(self, path: Path) -> None:
-        searches = [s.to_json() for rivals in self.searches.values() for s in rivals.values()]
-        classic = self.classic and self.classic.to_json()
-        write_json(path, {"versions": self.versions, "searches": searches, "classic": classic})
+    versions: dict[str, str]  # of the packages that ran it
 
     @classmethod
     def of(cls, searches: list[Search], classic: Search | None, versions: dict[str, str]) -> Self:
+        """Group `searches` by data set and optimizer. `classic` and `versions` are the fields."""
         grouped: dict[str, dict[str, Search]] = {}
         for search in searches:
-            grouped.setdefault(search.settings["data"], {})[search.settings["optimizer"]] = search
+            data, optimizer = search.settings["data"], search.settings["optimizer"]
+            if grouped.setdefault(data, {}).setdefault(optimizer, search) is not search:
+                raise ValueError(f"Two searches are of {optimizer} on {data}. A study holds one.")
         return cls(grouped, classic, versions)
 
+    def points_lost(self, optimizer: str) -> Array:
+        """Validation accuracy below the named `optimizer`'s own best, in percentage points.
+
+        There is a row for each data set that it was run on, and a column for each rate. A run that
+        collapsed counts with its accuracy. A run that was stopped has none, and gives inf.
+        """
+        require_choice("optimizer", optimizer, {k: 0 for s in self.searches.values() for k in s})
+        searches = [each[optimizer] for each in self.searches.values() if optimizer in each]
+        if len({tuple(search.trials) for search in searches}) > 1:
+            raise ValueError(f"{optimizer} was not run at the same rates on every data set.")
+        means = np.array([[t.final_accuracy.mean() for t in s.trials.values()] for s in searches])
+        best = np.array([[search.best.final_accuracy.mean()] for search in searches])
+        return np.where(np.isnan(means), np.inf, 100 * (best - means))
+
+    def to_json(self) -> dict[str, Any]:
+        """The study as lists and dicts."""
+        searches = [s.to_json() for each in self.searches.values() for s in each.values()]
+        classic = self.classic and self.classic.to_json()
+        return {"versions": self.versions, "searches": searches, "classic": classic}
+
+    def save(self, path: str | Path) -> None:
+        """Write the study to the file `path`, replacing any that is there. `recorded` reads it."""
+        write_json(Path(path), self.to_json())
+
     def __repr__(self) -> str:
-        tables = [_table(name, list(rivals.values())) for name, rivals in self.searches.items()]
+        tables = [_table(name, each) for name, each in self.searches.items()]
         classic = [f"The classic run. {self.classic}"] if self.classic else []
         return "\n\n".join(["Accuracy: mean (lowest to highest) over seeds.", *tables, *classic])
 
 
 def recorded(path: str | Path = SHIPPED) -> Study:
-    """The study that comes with the course, or the one in a file or folder that you made."""
+    """The study that comes with the course, or the one at `path`: a file or folder that you made.
+
+    >>> recorded().searches["MNIST"]["Adam"].best.validation_accuracy.shape
+    (3, 10)
+    """
     path = Path(path).expanduser()
     file = path / "study.json" if path.is_dir() else path
     try:
         saved = json.loads(file.read_text("utf-8"))
+        searches = list(map(Search.from_json, saved["searches"]))
         classic = saved["classic"] and Search.from_json(saved["classic"])
-        return Study.of(
-            [Search.from_json(s) for s in saved["searches"]], classic, saved["versions"]
-        )
+        return Study.of(searches, classic, saved["versions"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise ValueError(
             f"{file} holds no finished study. `python -m descentlab.study FOLDER` makes one."
         ) from error
 
 
+def json_text(content: dict[str, Any]) -> str:
+    """`content` as compact JSON. An optimizer's setting that JSON cannot hold is kept as text."""
+    return json.dumps(content, separators=(",", ":"), default=repr) + "\n"
+
+
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    """All or nothing, so that an interrupt leaves no half-written file."""
+    """Write `content` to `path` by way of a second file, so that an interrupt cannot damage it."""
     partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(content, separators=(",", ":")) + "\n", "utf-8")
+    partial.write_text(json_text(content), "utf-8")
     partial.replace(path)
 
 
-def _short(values: Array) -> list[float | None]:
+def _rounded(values: Array) -> list[float | None]:
     return [float(f"{value:.6g}") if np.isfinite(value) else None for value in values]
 
 
-def _spread(values: Array) -> str:
-    if len(values) == 1:
-        return f"{values[0]:.1%}"
-    return f"{values.mean():.1%} ({100 * values.min():.1f} to {100 * values.max():.1f})"
+def _mean_and_range(values: Array) -> str:
+    spread = f" ({100 * values.min():.1f} to {100 * values.max():.1f})"
+    return f"{values.mean():.1%}{spread if len(values) > 1 else ''}"
 
 
-def _table(name: str, searches: list[Search]) -> str:
-    row = "  {:<17}{:>21}{:>10}{:>12}   {}".format
-    settings = searches[0].settings
+def _mean_accuracy(trial: Trial | None) -> str:
+    if trial and any(trial.diverged):
+        return "diverged" if trial.stopped.any() else "collapsed"
+    return f"{trial.final_accuracy.mean():.1%}" if trial else "not run"
+
+
+def _table(data: str, searches: dict[str, Search]) -> str:
+    width = max(17, *map(len, searches))
+    row = "  {}{:>21}{:>10}{:>12}   {}".format
+    settings = next(iter(searches.values())).settings
     lines = [
-        f"{name}: {settings['examples'][0]:,} training examples, network "
+        f"{data}: {settings['examples'][0]:,} training examples, network "
         f"{'-'.join(map(str, settings['network']))}, {settings['epochs']} epochs",
-        row("", f"validation at {COMMON_RATE}", "best η", "validation", "test"),
+        row(" " * width, f"validation at {COMMON_RATE}", "best η", "validation", "test"),
     ]
-    for search in searches:
-        common = search.trials.get(COMMON_RATE)
-        lines.append(
-            row(
-                search.settings["optimizer"],
-                f"{common.final_accuracy.mean():.1%}" if common else "not run",
-                f"{search.best_rate:g}",
-                f"{search.best.final_accuracy.mean():.1%}",
-                _spread(search.test_accuracy),
-            )
-        )
+    for name, search in searches.items():
+        common, best = _mean_accuracy(search.trials.get(COMMON_RATE)), _mean_accuracy(search.best)
+        test = _mean_and_range(search.test_accuracy)
+        lines.append(row(name.ljust(width), common, f"{search.best_rate:g}", best, test))
     return "\n".join(lines)

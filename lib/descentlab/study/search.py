@@ -4,32 +4,51 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..common.threads import one_thread
 from ..core.datasets import Dataset
 from ..core.history import History
 from ..core.training import Training
 from ..data.networks import default_network
 from .plan import Plan
-from .results import CURVES, Search, Settings, Trial
+from .results import Search, Settings, Trial
 
-Progress = Callable[[int], object]  # is told how many more epochs are done
+Progress = Callable[[int], object]
 
 
+@one_thread()
 def run_search(plan: Plan, data: Dataset, progress: Progress = lambda epochs: None) -> Search:
-    histories = {
+    """Run `plan` on `data`, which must have classes. `progress` is called with 1 after each epoch.
+
+    The best rate has the highest mean validation accuracy of those at which no run failed.
+
+    >>> import descentlab as dl
+    >>> plan = Plan("moons", False, dl.Clipped(dl.Adam()), rates=(0.0001, 0.03), epochs=5)
+    >>> run_search(plan, dl.load("moons")).best_rate
+    0.03
+    """
+    if not data.classes:
+        raise ValueError(
+            f"A search compares accuracies, but {data.name} has a number to predict, not classes. "
+            "Run dl.train at each rate, and compare the validation losses."
+        )
+    settings = settings_of(plan, data)
+    runs = {
         rate: [_train(plan, data, rate, seed, progress) for seed in plan.seeds]
-        for rate in plan.rates
+        for rate in settings["rates"]
     }
-    trials = {rate: _trial(runs, plan.epochs) for rate, runs in histories.items()}
-    finished = [rate for rate, trial in trials.items() if not any(trial.diverged)]
-    if not finished:
-        raise ValueError(f"{plan.optimizer.name} diverged at every rate. Try smaller ones.")
-    best = max(finished, key=lambda rate: trials[rate].final_accuracy.mean())
-    test_accuracy = np.array([run.score(data.test)[1] for run in histories[best]])
-    return Search(settings_of(plan, data), trials, best, test_accuracy)
+    trials = {rate: Trial.of(histories, plan.epochs) for rate, histories in runs.items()}
+    usable = [rate for rate, trial in trials.items() if not any(trial.diverged)]
+    if not usable:
+        reason = next(filter(None, trials[min(trials)].diverged))
+        raise ValueError(
+            f"{plan.optimizer.name} failed at every rate. At {min(trials):g}: {reason}"
+        )
+    best = max(usable, key=lambda rate: trials[rate].final_accuracy.mean())
+    return Search(settings, trials, best, np.array([run.score(data.test)[1] for run in runs[best]]))
 
 
 def settings_of(plan: Plan, data: Dataset) -> Settings:
+    """What decides the result of `plan` on `data`. A saved search is reused only if it agrees."""
     return Settings(
         data=data.name,
         source=data.source,
@@ -37,10 +56,11 @@ def settings_of(plan: Plan, data: Dataset) -> Settings:
         network=list(default_network(data).sizes),
         optimizer=plan.optimizer.name,
         optimizer_settings={k: v for k, v in plan.optimizer.settings.items() if k != "lr"},
-        rates=list(plan.rates),
-        seeds=list(plan.seeds),
-        epochs=plan.epochs,
-        batch_size=plan.batch_size,
+        rates=sorted(set(map(float, plan.rates))),
+        seeds=list(map(int, plan.seeds)),
+        epochs=int(plan.epochs),
+        batch_size=int(plan.batch_size),
+        short_batch="weighted",
     )
 
 
@@ -48,18 +68,7 @@ def _train(plan: Plan, data: Dataset, rate: float, seed: int, progress: Progress
     optimizer = plan.optimizer.but(lr=rate)
     training = Training(default_network(data), optimizer, data, plan.batch_size, seed)
     for _ in range(plan.epochs):
-        if not training.history.stopped:
-            for _ in training.steps(epochs=1):
-                pass
+        for _ in training.steps(epochs=1):  # a run that has stopped takes none
+            pass
         progress(1)
     return training.history
-
-
-def _trial(runs: list[History], epochs: int) -> Trial:
-    def curve(run: History, name: str) -> Array:
-        values = getattr(run, name)
-        whole = values[:-1] if run.stopped else values  # a diverged run's last epoch was cut short
-        return np.array(whole + [np.nan] * (epochs - len(whole)))
-
-    curves = {name: np.array([curve(run, name) for run in runs]) for name in CURVES}
-    return Trial(**curves, diverged=tuple(run.diverged for run in runs))
