@@ -32,6 +32,7 @@ from .core.optimizers import (
 from .core.stepping import Objective, Stepper
 from .core.training import Training, batches
 from .core.wrappers import Clipped, Wrapper
+from .data.arrays import dataset
 from .data.catalogue import load
 from .data.table import open_table, read_table
 from .exercises import check, hint
@@ -70,6 +71,7 @@ __all__ = [
     "check",
     "convergence_map",
     "cross_entropy",
+    "dataset",
     "decide",
     "descend",
     "hint",

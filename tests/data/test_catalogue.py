@@ -7,7 +7,7 @@ import pytest
 import descentlab as dl
 from descentlab.data import catalogue
 from descentlab.data.networks import default_network
-from descentlab.data.splits import shuffle, split
+from descentlab.data.splits import fixed_shuffle, split
 
 SHAPES = ["spiral", "moons", "circles", "xor"]
 
@@ -41,6 +41,28 @@ def test_a_set_with_no_sample_says_how_to_get_it(name):
 def test_an_unknown_name_lists_the_choices(name):
     with pytest.raises(ValueError, match="Choose from mnist, fashion-mnist"):
         dl.load(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "missing"),
+    [
+        ("mnist", "MNIST sample", False),
+        ("mnist_sample", "MNIST sample", False),
+        ("MNIST", "MNIST", True),
+        ("cifar10", "CIFAR-10", True),
+        ("fashion", "Fashion-MNIST", True),
+        ("spirals", "Spiral", False),
+        ("XOR", "XOR", False),
+        ("iris", None, False),
+    ],
+)
+def test_titles_and_how_to_get_a_set(name, title, missing, monkeypatch):
+    monkeypatch.setattr(catalogue, "local_copies", lambda file: [])
+    assert catalogue.title_of(name) == title
+    assert ("full=True" in catalogue.how_to_get(name)) == missing
+    monkeypatch.setattr(catalogue, "local_copies", lambda file: [file.name])
+    assert catalogue.how_to_get(name) == ""
+    assert title is None or title in catalogue.available()
 
 
 def test_a_generated_set_is_already_full():
@@ -81,7 +103,7 @@ def test_the_imdb_sample_keeps_no_word_order_and_no_review_twice():
 
 def test_a_split_of_sorted_uneven_classes_is_stratified_and_complete():
     labels = np.repeat([0, 1, 2], [700, 200, 100])
-    parts = split(labels, shuffle(1000), 0.1, 0.2)
+    parts = split(labels, fixed_shuffle(1000), 0.1, 0.2)
     counts = [np.bincount(labels[rows]).tolist() for rows in parts]
     assert counts == [[490, 140, 70], [70, 20, 10], [140, 40, 20]]
     assert sorted(np.concatenate(parts)) == list(range(1000))

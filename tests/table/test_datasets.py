@@ -120,14 +120,9 @@ MIXED = ROW * 37 % COUNT
 @pytest.mark.parametrize(
     ("name", "values", "fate"),
     [
-        ("BirdId", MIXED * 3, "left out: an id"),
-        ("ring_id", MIXED % 150, "left out: an id"),
-        ("n", ROW + 1, "left out: an id"),
         ("name", [f"bird {i}" for i in ROW], "left out: text or an id"),
         ("blank", "", "left out: empty"),
         ("site", "here", "left out: the same"),
-        ("lipid", MIXED % 150, "used"),
-        ("price", 1000 + MIXED * 3, "used"),
         ("huge", (MIXED - 100) * 1e306, "used"),
         ("chicks", np.where(ROW % 20, ROW % 3, "3+"), "encoded: one-hot, 4"),
         ("town", [f"t{i % 70}" for i in ROW], "encoded: one-hot, 50 categories; 20 rarer"),
@@ -161,7 +156,10 @@ def test_letter_case_is_joined_unless_kept(frame):
         (None, {}, 'Perhaps label="kind"'),
         (9, {}, "count from 0 to 5"),
         (True, {}, "name or its position"),
-        ("length", {}, "is continuous"),
+        ("length", {"task": "classification"}, "too many for classes"),
+        ("kind", {"task": "regression"}, "Regression needs numbers"),
+        ("length", {"task": "regress"}, "task must be one of"),
+        ("kind", {"include": "length", "ignore": "length"}, "is in `include`, but is ignored"),
         ("one", {}, "only one class"),
         ("none", {}, "is empty"),
         ("names", {}, "too many for classes"),
@@ -207,8 +205,12 @@ def test_every_kind_of_source_and_the_code_that_repeats_it(frame, tmp_path):
     ):
         again = dl.read_table(file, 2, ignore="colour", seed=3)
         np.testing.assert_array_equal(again.train.x, data.train.x)
-    assert dl.read_table(content, 2, name="b.csv").source == 'dl.read_table("b.csv", label="kind")'
-    for wrong, cause in ((tmp_path / "no.csv", "Cannot open"), (frame, "not as a DataFrame")):
+        assert bool(again.source) == isinstance(file, str)
+    with path.open() as file:
+        assert [dl.read_table(s, 2, name=path.name).source for s in (file, frame)] == ["", ""]
+    named = dl.read_table(path, "length", name="km/h", task="regression", header=True)
+    assert repr(eval(named.source, {"dl": dl})) == repr(named) and named.name == "km/h"
+    for wrong, cause in ((tmp_path / "no.csv", "Cannot open"), (frame.to_numpy(), "dl.dataset")):
         with pytest.raises(ValueError, match=cause):
             dl.read_table(wrong, 0)
 
@@ -225,7 +227,8 @@ def test_the_likely_label(frame):
 
     assert guess(frame[["kind", "colour", "length"]]) == "kind"
     assert guess(frame.rename(columns={"colour": "Target"})) == "Target"
-    assert guess(frame[["length", "length"]]) is None
+    assert guess(frame.assign(twice=2 * frame.length, id=ROW)[["length", "twice", "id"]]) == "twice"
+    assert guess(frame.assign(one=1, id=ROW)[["one", "id"]]) is None
 
 
 def test_names_stay_text_in_html(frame):

@@ -42,12 +42,30 @@ def assert_same(data):
         np.testing.assert_array_equal(getattr(data, part).y, getattr(clean, part).y)
 
 
+def aligned(rows, cell="{:>14}", between=""):
+    return "".join(between.join(map(cell.format, row)) + "\n" for row in rows)
+
+
 CLEAN = saved()
+ONE_WORD = [[cell.replace(" ", "-") for cell in row] for row in (HEADER, *ROWS)]
 COMMAS = changed(0, lambda cell: cell.replace(".", ","))
 SAME = {
     **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
     **{f"separator {s!r}": saved(separator=s) for s in ";\t|"},
     **{f"line end {end!r}": CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",\n")},
+    "aligned right": aligned(ONE_WORD),
+    "aligned left, no header": aligned(ONE_WORD[1:], "{:14}"),
+    "aligned, with spaces in cells": aligned([HEADER, *ROWS]),
+    "aligned, with decimal commas": aligned(COMMAS[1:]),
+    "aligned by tabs": aligned(ONE_WORD, "{}", "\t").replace("clay", "clay\t"),
+    "spaces, then a tab": re.sub(r" +(\w+\n)", r"\t\1", aligned(ONE_WORD[1:])),
+    "single spaces": saved(separator=" "),
+    "single spaces and single quotes": saved(separator=" ", quotechar="'"),
+    "write.table in R": saved([HEADER, *([i + 1, *r] for i, r in enumerate(ROWS))], " "),
+    "single quotes": saved(quotechar="'", quoting=csv.QUOTE_ALL),
+    "single quotes on some labels": CLEAN.replace("aaa", "'aaa'", 4).replace("bbb", " 'bbb' "),
+    "a comma in single quotes": CLEAN.replace("tourbe sèche", "'tourbe, sèche'"),
+    "an apostrophe": CLEAN.replace("clay", "'clay").replace("aaa", "'aaa'"),
     "decimal commas": saved(COMMAS, ";"),
     "quoted decimal commas": saved(COMMAS),
     "thousands with commas": saved(changed(1, lambda cell: f"{int(cell):,}")),
@@ -81,6 +99,9 @@ NOTED = {
     'Line 1 is a title, not data: "Size Size Place Place"': "Size,Size,Place,Place\n" + CLEAN,
     'Line 2 is a second header, not data: "cm g"': saved([HEADER, ["cm", "g", "", ""], *ROWS]),
     'Line 2 is a second header, not data: "- -"': saved([HEADER, ["-", "-", "", ""], *ROWS]),
+    'Line 1 is a title, not data: "Plants of the far north"': (
+        "Plants of the far north\n" + aligned(ONE_WORD)
+    ),
     "Line 32 is a summary": CLEAN + "Total,86885,,\n",
     "Line 33 is a footnote": f"```csv\n{CLEAN}```\n",
     "comes again, and is skipped, on line 17": saved([HEADER, *ROWS[:15], HEADER, *ROWS[15:]]),
@@ -141,6 +162,28 @@ def test_a_doubtful_decimal_mark_is_asked_about():
         )
 
 
+@pytest.mark.parametrize(
+    ("written", "classes"),
+    [
+        ("1.1 1.10 1.2", "1.1 1.10 1.2"),
+        ("1,1 1,10 2", "1.1 1.10 2"),
+        ("1.10 1.20 .5 0.5", "0.5 1.10 1.20"),
+        ("1 1.0 1.00 2", "1 2"),
+        ("1 1 1.0 other", "1 other"),
+        (" ".join(f"1.{i}" for i in (1, 10, 11, *range(2, 10))), None),
+    ],
+)
+def test_decimals_tell_classes_apart_but_whole_numbers_are_one_class(written, classes):
+    labels = written.split() * 12
+    data = read(saved([["a", "kind"], *([i / 7, y] for i, y in enumerate(labels))], ";"))
+    assert data.classes == tuple((classes or written).split())
+
+
+def test_a_measurement_with_uneven_decimals_is_still_regression():
+    rows = [[i / 7, f"{i // 2 / 10:.{1 + i % 2}f}"] for i in range(200)]
+    assert read(saved([["a", "b"], *rows])).classes == ()
+
+
 def test_a_cell_of_several_lines_is_one_cell():
     report = read(CLEAN.replace("clay", '"wet,\nclay"', 1)).report
     assert report.rows == 30 and "runs over several lines, from line 2" in repr(report)
@@ -160,6 +203,7 @@ def test_a_short_row_is_kept_and_named():
         ("a,b,c\n", "no rows of data"),
         (saved([row[:1] for row in ROWS]), "only one column"),
         (CLEAN.replace("1.25", "1,25"), "more cells on line 3"),
+        (aligned(ONE_WORD).replace("1012", "    "), "fewer cells on line 6"),
         (CLEAN.replace("1.25", '"1.25'), "Line 3 opens a quote"),
         (CLEAN.replace("clay", '"clay', 2), "Line 2 opens a quote"),
         (b"PK\x03\x04 and so on", "Excel workbook"),

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.datasets import Dataset, Part
 from .files import CIFAR_10, read_members
-from .splits import shuffle, split
+from .splits import fixed_shuffle, split
 
 SHAPE = (32, 32, 3)
 CLASSES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
@@ -34,7 +34,7 @@ def _records(path: Path) -> list[Array]:
     joined = b"".join(batches.pop(name) for name in sorted(batches))  # the test batch comes last
     records = np.frombuffer(joined, np.uint8).reshape(-1, 3073)
     rest, test = records[:-test_count], records[-test_count:].copy()
-    return [*(rest[rows] for rows in split(rest[:, 0], shuffle(len(rest)), 0.1)), test]
+    return [*(rest[rows] for rows in split(rest[:, 0], fixed_shuffle(len(rest)), 0.1)), test]
 
 
 def _part(records: Array) -> Part:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.datasets import Dataset, Part
-from .splits import shuffle, split
+from .splits import fixed_shuffle, split
 
 POINTS = 600
 
@@ -51,5 +51,5 @@ def generate(name: str) -> Dataset:
     y = np.arange(POINTS) % len(classes)
     points = shape(y, np.linspace(0, 1, POINTS), np.random.default_rng(0))
     x = np.column_stack([points.real, points.imag]).astype(np.float32)
-    train, validation, test = (Part(x[r], y[r]) for r in split(y, shuffle(POINTS), 0.2, 0.2))
+    train, validation, test = (Part(x[r], y[r]) for r in split(y, fixed_shuffle(POINTS), 0.2, 0.2))
     return Dataset(title, train, validation, test, classes, features=("x₁", "x₂"))

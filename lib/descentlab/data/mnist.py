@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.datasets import Dataset, Part
-from .splits import shuffle, split
+from .splits import fixed_shuffle, split
 
 SHAPE = (28, 28)
 DIGITS = tuple("0123456789")
@@ -30,7 +30,7 @@ def part(pixels: Array, labels: Array) -> Part:
 
 def read(name: str, classes: tuple[str, ...], *paths: Path) -> Dataset:
     x, y, test_x, test_y = map(read_idx, paths)
-    train, validation = (part(x[r], y[r]) for r in split(y, shuffle(len(y)), 1 / 12))
+    train, validation = (part(x[r], y[r]) for r in split(y, fixed_shuffle(len(y)), 1 / 12))
     return Dataset(name, train, validation, part(test_x, test_y), classes, SHAPE)
 
 

@@ -7,10 +7,10 @@ from ..core.networks import MLP
 
 
 def default_network(data: Dataset) -> MLP:
-    """Large enough to learn the set, and small enough to watch while it does."""
-    inputs, outputs = data.train.x.shape[1], len(data.classes)
+    """An MLP that is large enough to learn `data`, and small enough to train while you watch."""
+    inputs, outputs = data.train.x.shape[1], len(data.classes) or 1
     hidden: tuple[int, ...]
-    if not isinstance(data.train.x, np.ndarray):  # sparse words: nearly a linear problem
+    if not isinstance(data.train.x, np.ndarray):  # sparse, like IMDB: nearly a linear problem
         hidden = (16,)
     elif inputs <= 3:  # few features, so the boundary needs depth to bend
         hidden = (32, 32)

@@ -1,74 +1,102 @@
-"""From columns and a choice of label to the three parts of a data set, and its report."""
+"""From columns and a choice of label to a data set and its report."""
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.datasets import Part
+from ..labels import Task
+from ..splits import split_examples
 from .cells import quoted
 from .columns import Column
-from .features import Encoding, fit, why_useless
-from .labels import read_classes
-from .parts import share_rows
-from .report import ColumnReport, Report
+from .features import Encoding, fit_encoding, why_unusable
+from .ids import why_id
+from .label_column import read_label
+from .report import ColumnReport, TableDataset, TableReport
 
 MOST_INPUTS = 100_000_000  # rows × features: 400 MB
-RARE = 7  # 15% of fewer rows than this is less than one row
+RARE_CLASS = 7  # 15% of fewer rows than this is less than one row
+
+Fates = dict[Column, tuple[str, str]]  # what became of each column, and why
 
 
 def assemble(
-    columns: list[Column], label: Column, ignored: list[Column], seed: int, notes: list[str]
-) -> tuple[list[Part], tuple[str, ...], Report]:
-    """The parts, the names of the features, and the report."""
-    y, classes = read_classes(label)
+    name: str,
+    columns: list[Column],
+    label: Column,
+    ignored: list[Column],
+    included: list[Column],
+    seed: int,
+    task: Task,
+    notes: list[str],
+) -> TableDataset:
+    """The data set called `name`, made of `columns`. Its report starts with the given `notes`.
+
+    The other arguments are those of `read_table`, with the columns that they name.
+    """
+    y, classes = read_label(label, task)
     rows = np.flatnonzero(~np.isnan(label.values))
-    fates = dict.fromkeys(ignored, ("left out", "as asked"))
-    fates[label] = "label", f"{len(classes)} classes"
-    for position, column in enumerate(columns):
-        if column not in fates and (why := why_useless(column, column.values[rows], position)):
+    fates: Fates = dict.fromkeys(ignored, ("left out", "as asked"))
+    span = f"regression, on numbers from {y.min():g} to {y.max():g}"
+    fates[label] = "label", f"{len(classes)} classes" if classes else span
+    for column in columns:
+        if column in included and column in fates:
+            raise ValueError(f"{quoted(column.name)} is in `include`, but is ignored or the label.")
+        if column in included or column in fates:
+            continue
+        if why := why_unusable(column, column.values[rows]) or why_id(column, columns):
             fates[column] = "left out", why
-    useful = [column for column in columns if column not in fates]
-    _require_features(bool(useful), fates)
-    shares, about_repeats = share_rows([column.values[rows] for column in useful], y, seed)
+    usable = [column for column in columns if column not in fates]
+    _require_features(bool(usable), fates)
+    raw = np.column_stack([column.values[rows] for column in usable])
+    splits, about_duplicates = split_examples(raw, y, seed)
+    del raw  # frees its memory for the encoded features
 
     encodings: dict[Column, Encoding] = {}
-    for column in useful:
+    for column in usable:
         missing = int(np.isnan(column.values[rows]).sum())
-        if encoding := fit(column, column.values[rows[shares[0]]], missing):
-            fate = "encoded" if column.kind == "words" else "filled in" if missing else "used"
-            encodings[column], fates[column] = encoding, (fate, encoding.detail)
+        if encoding := fit_encoding(column, column.values[rows[splits[0]]], missing):
+            fate = "encoded" if column.words else "filled in" if missing else "used"
+            encodings[column], fates[column] = encoding, (fate, encoding.description)
         else:
             fates[column] = "left out", "the same in every training row"
     _require_features(bool(encodings), fates)
-    names = tuple(name for encoding in encodings.values() for name in encoding.names)
-    if len(rows) * len(names) > MOST_INPUTS:
+    features = tuple(feature for encoding in encodings.values() for feature in encoding.names)
+    if len(rows) * len(features) > MOST_INPUTS:
         raise ValueError(
-            f"{len(rows):,} rows of {len(names):,} features are over the limit of {MOST_INPUTS:,} "
-            "numbers. Use fewer rows, or name some text columns in `ignore`."
+            f"{len(rows):,} rows of {len(features):,} features are over the limit of "
+            f"{MOST_INPUTS:,} numbers. Use fewer rows, or name some text columns in `ignore`."
         )
-    parts = []
-    for share in shares:
-        blocks = [
-            way.apply(c.values[rows[share]]).astype(np.float32) for c, way in encodings.items()
-        ]
-        parts.append(Part(np.hstack(blocks), y[share]))
 
-    counts = dict(zip(classes, np.bincount(y).tolist(), strict=True))
-    notes = [*notes, about_repeats, _about_rare(counts)]
-    lines = tuple(_line(column, *fates[column]) for column in columns)
-    total = len(label.values)
-    return parts, names, Report(total, total - len(y), counts, lines, tuple(filter(None, notes)))
+    def part(split: Array) -> Part:
+        blocks = [encoding.apply(c.values[rows[split]]) for c, encoding in encodings.items()]
+        return Part(np.hstack(blocks, dtype=np.float32), y[split])
+
+    counts = dict(zip(classes, np.bincount(y).tolist(), strict=True)) if classes else {}
+    report = TableReport(
+        rows=len(label.values),
+        unlabelled=len(label.values) - len(y),
+        classes=counts,
+        columns=tuple(_column_report(column, *fates[column]) for column in columns),
+        notes=tuple(filter(None, [*notes, about_duplicates, _about_rare_classes(counts)])),
+    )
+    train, validation, test = map(part, splits)
+    return TableDataset(
+        name, train, validation, test, classes, features=features, label=label.name, report=report
+    )
 
 
-def _line(column: Column, fate: str, reason: str) -> ColumnReport:
+def _column_report(column: Column, fate: str, reason: str) -> ColumnReport:
     extra = f"; {column.note}" if column.note and fate != "left out" else ""
     return ColumnReport(column.name, fate, reason + extra)
 
 
-def _about_rare(counts: dict[str, int]) -> str:
-    rare = ", ".join(quoted(name) for name, count in counts.items() if count < RARE)
+def _about_rare_classes(counts: dict[str, int]) -> str:
+    rare = ", ".join(quoted(name) for name, count in counts.items() if count < RARE_CLASS)
     return rare and f"Kept, but with too few rows to learn or test well: {rare}."
 
 
-def _require_features(any_left: bool, fates: dict[Column, tuple[str, str]]) -> None:
+def _require_features(any_left: bool, fates: Fates) -> None:
     if not any_left:
         reasons = [f" {quoted(c.name)}: {why}." for c, (f, why) in fates.items() if f != "label"]
-        raise ValueError(f"No column is left to learn from.{''.join(reasons[:10])}")
+        advice = " To use a column all the same, name it in `include`." if reasons else ""
+        raise ValueError(f"No column is left to learn from.{''.join(reasons[:10])}{advice}")

@@ -1,15 +1,16 @@
-"""What one cell says, however it was typed."""
+"""Parse one cell: a number in any usual notation, a date, a word or a missing value."""
 
 import math
 import re
 import unicodedata
 
-ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-MISSING = {"", "na", "n/a", "n.a", "nan", "<na>", "null", "?", "\\n", *ERRORS}
+SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+MISSING = {"", "na", "n/a", "n.a", "nan", "<na>", "null", "?", "\\n", *SPREADSHEET_ERRORS}
 # "None" and "-" can be real classes, but they are never numbers.
-NO_NUMBER = MISSING | {"none", "missing", "unknown", "-", "--", ".", "inf", "-inf", "infinity"}
+MISSING_NUMBER = MISSING | {"none", "missing", "unknown", "-", "--", ".", "inf", "-inf", "infinity"}
 
 INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+SINGLE_QUOTED = re.compile(r"b?['‘] ?([^'‘’]*?) ?['’]")  # b'yes' is how Python prints bytes
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 PLAIN_SIGNS = FULL_WIDTH | str.maketrans("‘’“”–—−", "''\"\"---")
 NUMBER = {
@@ -19,7 +20,7 @@ NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
-UNIT = re.compile(r" ?[$€£¥₹%] ?")
+CURRENCY_OR_PERCENT = re.compile(r" ?[$€£¥₹%] ?")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     r"(?:[a-z]{3,9},? )?"  # a weekday
@@ -32,19 +33,20 @@ DATE = re.compile(
 
 
 def clean(cell: str) -> str:
-    """The text to show: one form of each letter, single spaces, nothing invisible."""
-    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).split())
+    """`cell` as text to show: single spaces, nothing invisible and no single quotes round it."""
+    text = " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).split())
+    return match[1] if (match := SINGLE_QUOTED.fullmatch(text)) else text
 
 
-def key(text: str, keep_case: bool = False) -> str:
-    """Cleaned texts with the same key are spellings of one thing: Male, male and "male."."""
+def normalise(text: str, keep_case: bool = False) -> str:
+    """One form for each spelling of `text`: male, "male." and, unless `keep_case`, Male."""
     text = text.translate(PLAIN_SIGNS).rstrip(".") or text
     return text if keep_case else text.casefold()
 
 
-def number(text: str, mark: str) -> float:
-    """A cleaned text as a number whose decimal mark is `mark`, or NaN if it is not one."""
-    text = UNIT.sub("", text.translate(PLAIN_SIGNS))
+def parse_number(text: str, mark: str) -> float:
+    """A clean `text` as a number whose decimal mark is `mark`, or NaN if it is not one."""
+    text = CURRENCY_OR_PERCENT.sub("", text.translate(PLAIN_SIGNS))
     if not NUMBER[mark].fullmatch(text):
         return math.nan
     value = float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(",", "."))
@@ -52,12 +54,15 @@ def number(text: str, mark: str) -> float:
 
 
 def is_number(text: str) -> bool:
-    return any(not math.isnan(number(text, mark)) for mark in NUMBER)
+    """Whether `text` is a number, with either decimal mark."""
+    return any(not math.isnan(parse_number(text, mark)) for mark in NUMBER)
 
 
 def is_word(text: str) -> bool:
-    return key(text) not in NO_NUMBER and not is_number(text)
+    """Whether `text` is neither a number nor a missing one."""
+    return normalise(text) not in MISSING_NUMBER and not is_number(text)
 
 
 def quoted(text: str) -> str:
+    """`text` in quotes for a message, shortened if it is long."""
     return f'"{text}"' if len(text) <= 40 else f'"{text[:39]}…"'

@@ -1,5 +1,8 @@
-"""Read each column as numbers, words or dates. Each distinct cell is looked at once."""
+"""Read each column as numbers, words or dates. Each distinct cell is parsed only once."""
 
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,109 +10,162 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Array
-from .cells import DATE, MISSING, NO_NUMBER, clean, key, number, quoted
+from .cells import DATE, MISSING, MISSING_NUMBER, clean, normalise, parse_number, quoted
 
-MOSTLY = 0.9  # with this share of numbers, the other cells are mistakes and not categories
-FEW = 10  # except among so few values, as in 0, 1, 2, 3+
-SAMPLE = 200
+MOSTLY = 0.9  # with this fraction of numbers, the other cells are mistakes and not categories
+FEW_VALUES = 10  # except among so few different values, as in 0, 1, 2, 3+
+SAMPLE_SIZE = 200
+WHOLE_WITH_POINT = re.compile(r"^(-?\d+)\.0+$")  # among words too, 1.0 is 1
+
+Locate = Callable[[int], str]  # from a row's position to "on line 7" or "in row 5"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column after parsing."""
+
     name: str
+    has_name: bool  # False if `name` was made from its position
     kind: str  # "numbers", "words" or "dates"
     values: Array  # numbers, or positions in `words`; NaN where a cell is missing
     words: tuple[str, ...] = ()
-    note: str = ""  # what was put right
-    named: bool = True  # whether the name is the file's own
+    note: str = ""  # what was corrected or assumed
+    texts: Array | None = None  # each number as it was written, if they are few enough for classes
 
 
-class Cells:
-    """A column as typed, with each distinct cell read both with a decimal point and a comma."""
+def read_columns(
+    names: list[str],
+    cells: Iterable[pd.Series],
+    locate: Locate,
+    decimal: str | None,
+    usual_decimal: str | None,
+    keep_case: bool,
+) -> list[Column]:
+    """Parse the `cells` of each column. `names` may be empty or repeated; `locate` is for messages.
 
-    def __init__(self, name: str, cells: Array, lines: Array) -> None:
-        self.name, self.lines = name, lines
-        codes, self.texts = pd.factorize(cells)
+    `decimal` and `keep_case` are the user's. `usual_decimal` applies if no cell shows the mark.
+    """
+    counts = Counter(names)
+    parsed: list[Column | TextColumn] = []
+    for position, (given, series) in enumerate(zip(names, cells, strict=True)):
+        name = given if given and counts[given] == 1 else f"{given or 'column'} {position}"
+        typed = _from_dtype(name, bool(given), series)
+        parsed.append(typed or TextColumn(name, bool(given), series, locate))
+    # A column that does not show its decimal mark follows the rest of the table.
+    shown = {
+        c: {decimal} if decimal else c.decimal_marks() for c in parsed if isinstance(c, TextColumn)
+    }
+    elsewhere = set().union(*shown.values()) or set(usual_decimal or "")
+    return [
+        c if isinstance(c, Column) else c.parse(shown[c] or elsewhere, keep_case) for c in parsed
+    ]
+
+
+def _from_dtype(name: str, has_name: bool, series: pd.Series) -> Column | None:
+    """A DataFrame's column whose type says what it holds. None for text, which needs parsing."""
+    if series.dtype.kind in "iuf":
+        return Column(name, has_name, "numbers", _finite(series.to_numpy(float, na_value=np.nan)))
+    if series.dtype.kind == "M" or series.dtype == "category":
+        codes, words = pd.factorize(series, sort=True)
+        kind = "dates" if series.dtype.kind == "M" else "words"
+        values = np.where(codes < 0, np.nan, codes)
+        return Column(name, has_name, kind, values, tuple(words.astype(str)))
+    return None
+
+
+class TextColumn:
+    """The `cells` of a column as text, each read both with a decimal point and with a comma."""
+
+    def __init__(self, name: str, has_name: bool, cells: pd.Series, locate: Locate) -> None:
+        self.name, self.has_name, self.locate = name, has_name, locate
+        texts = cells.to_numpy(object)
+        if pd.api.types.infer_dtype(texts, skipna=False) != "string":  # a DataFrame's objects
+            texts = np.where(cells.isna(), "", np.array(list(map(str, texts)), object))
+        codes, self.texts = pd.factorize(texts)
         self.codes, self.counts = codes.astype(np.int32), np.bincount(codes)
-        self.point = _plain_numbers(self.texts)
-        self.plain = ~np.isnan(self.point)
-        self.comma = np.full(len(self.texts), np.nan)  # for now, only where it is not plain
+        # pandas reads 2.5 and 2,5 quickly. A plain number's reading with a comma is left for later.
+        self.with_point = _plain_numbers(self.texts)
+        self.plain = ~np.isnan(self.with_point)
+        self.with_comma = np.full(len(self.texts), np.nan)
         rest = (text.strip() for text in self.texts[~self.plain])
         swapped = ["" if text[-4:-3] == "," else text.replace(",", ".") for text in rest]
-        self.comma[~self.plain] = _plain_numbers(swapped)
-        self.strange = np.zeros(len(self.texts), bool)  # neither a number nor missing
-        # pandas has read 2.5 and 2,5 quickly. The rest, as 2,500 or $3, needs a closer look.
-        for i in np.flatnonzero(np.isnan(self.point) & np.isnan(self.comma)):
+        self.with_comma[~self.plain] = _plain_numbers(swapped)
+        # The others, such as 2,500 or $3, are parsed one at a time.
+        self.unreadable = np.zeros(len(self.texts), bool)  # neither a number nor missing
+        for i in np.flatnonzero(np.isnan(self.with_point) & np.isnan(self.with_comma)):
             text = clean(self.texts[i])
-            if not text[:1].isalpha():  # a column of names has no need of one
-                self.point[i], self.comma[i] = number(text, "."), number(text, ",")
-            self.strange[i] = key(text) not in NO_NUMBER
-        readable = ~(np.isnan(self.point) & np.isnan(self.comma))
-        self.strange &= ~readable
-        good, bad = self.counts[readable].sum(), self.counts[self.strange].sum()
-        enough = bad == 0 or (len(self.texts) > FEW and good >= MOSTLY * (good + bad))
+            if not text[:1].isalpha():  # saves time in a column of names
+                self.with_point[i], self.with_comma[i] = (parse_number(text, m) for m in ".,")
+            self.unreadable[i] = normalise(text) not in MISSING_NUMBER
+        readable = ~(np.isnan(self.with_point) & np.isnan(self.with_comma))
+        self.unreadable &= ~readable
+        good, bad = self.counts[readable].sum(), self.counts[self.unreadable].sum()
+        enough = bad == 0 or (len(self.texts) > FEW_VALUES and good >= MOSTLY * (good + bad))
         self.numeric = bool(good and enough)
 
-    def marks(self) -> set[str]:
+    def decimal_marks(self) -> set[str]:
         """The decimal marks that the column must be using: 1,5 shows one, but 1,500 does not."""
         if not self.numeric:
             return set()
-        found = {","} if (np.isnan(self.point) & ~np.isnan(self.comma)).any() else set()
-        candidates = self.texts[~np.isnan(self.point)]
-        if any("." in text and np.isnan(number(clean(text), ",")) for text in candidates):
-            found.add(".")
-        return found
+        marks = {","} if (np.isnan(self.with_point) & ~np.isnan(self.with_comma)).any() else set()
+        candidates = self.texts[~np.isnan(self.with_point)]
+        if any("." in text and np.isnan(parse_number(clean(text), ",")) for text in candidates):
+            marks.add(".")
+        return marks
 
-    def column(self, named: bool, marks: set[str], separator: str, keep_case: bool) -> Column:
-        """`marks` are the decimal marks to go by, if the column has cells that could use either."""
-        sample = [clean(text) for text in self.texts[:SAMPLE]]
-        dated = [bool(DATE.fullmatch(text)) for text in sample if key(text) not in NO_NUMBER]
+    def parse(self, marks: set[str], keep_case: bool) -> Column:
+        """The finished column. The decimal `marks` settle cells such as 1,500."""
+        sample = [clean(text) for text in self.texts[:SAMPLE_SIZE]]
+        dated = [bool(DATE.fullmatch(t)) for t in sample if normalise(t) not in MISSING_NUMBER]
         if self.numeric and not (dated and all(dated)):
-            values, note = self._numbers(marks, separator)
-            return Column(self.name, "numbers", values[self.codes], (), note, named)
+            values, note = self._numbers(marks)
+            texts = self.texts[self.codes] if len(self.texts) <= SAMPLE_SIZE else None
+            return Column(self.name, self.has_name, "numbers", values[self.codes], (), note, texts)
         values, words, note = self._words(keep_case)
         kind = "dates" if dated and np.mean(dated) >= MOSTLY else "words"
-        return Column(self.name, kind, values[self.codes], words, note, named)
+        return Column(self.name, self.has_name, kind, values[self.codes], words, note)
 
-    def _numbers(self, marks: set[str], separator: str) -> tuple[Array, str]:
-        point, comma, notes = self.point, self.comma, []
-        if marks != {"."}:  # only now can 1.234 be more than a thousand
+    def _numbers(self, marks: set[str]) -> tuple[Array, str]:
+        point, comma, notes = self.with_point, self.with_comma, []
+        if marks != {"."}:  # then 1.234 may mean 1234
             for i in np.flatnonzero(self.plain):
-                comma[i] = number(self.texts[i].strip(), ",") if "." in self.texts[i] else np.nan
-        doubtful = abs(point - comma) > 1e-9 * abs(point)
-        if doubtful.any():
-            if len(marks) != 1 and (marks or separator != ","):
+                if "." in self.texts[i]:
+                    comma[i] = parse_number(self.texts[i].strip(), ",")
+        first, second = (comma, point) if marks == {","} else (point, comma)
+        ambiguous = abs(point - comma) > 1e-9 * abs(point)
+        if ambiguous.any():
+            if len(marks) != 1:
                 raise ValueError(
-                    f"In column {quoted(self.name)}, {self._example(doubtful)} could have a "
+                    f"In column {quoted(self.name)}, {self._example(ambiguous)} could have a "
                     'decimal point or a decimal comma. Say which: decimal="." or decimal=",".'
                 )
-            meant = (comma if marks == {","} else point)[doubtful.argmax()]
-            notes.append(f"{self._example(doubtful)} is read as {meant:.12g}")
-        if self.strange.any():
-            count = self.counts[self.strange].sum()
-            notes.append(f"{count:,} not readable as numbers, first {self._example(self.strange)}")
-        first, second = (comma, point) if marks == {","} else (point, comma)
+            notes.append(f"{self._example(ambiguous)} is read as {first[ambiguous.argmax()]:.12g}")
+        if self.unreadable.any():
+            count, example = self.counts[self.unreadable].sum(), self._example(self.unreadable)
+            notes.append(f"{count:,} not readable as numbers, first {example}")
         return np.where(np.isnan(first), second, first), "; ".join(notes)
 
     def _words(self, keep_case: bool) -> tuple[Array, tuple[str, ...], str]:
         texts = [clean(text) for text in self.texts]
-        keys = [None if key(text) in MISSING else key(text, keep_case) for text in texts]
+        keys = [None if normalise(t) in MISSING else normalise(t, keep_case) for t in texts]
+        keys = [key and WHOLE_WITH_POINT.sub(r"\1", key) for key in keys]
         shown: dict[Any, str] = {}
         note = ""
         for i in np.argsort(-self.counts, kind="stable"):  # the commonest spelling stands for all
-            if keys[i] is not None and shown.setdefault(keys[i], texts[i]) != texts[i]:
-                note = (
-                    note or f"spellings joined, as {quoted(texts[i])} to {quoted(shown[keys[i]])}"
-                )
+            if keys[i] is not None and shown.setdefault(keys[i], texts[i]) != texts[i] and not note:
+                note = f"spellings joined, as {quoted(texts[i])} to {quoted(shown[keys[i]])}"
         position = {word: i for i, word in enumerate(sorted(shown))}
         values = np.array([position.get(word, np.nan) for word in keys], float)
         return values, tuple(shown[word] for word in position), note
 
     def _example(self, which: Array) -> str:
-        row = which[self.codes].argmax()
-        return f"{quoted(clean(self.texts[self.codes[row]]))} on line {self.lines[row]}"
+        row = int(which[self.codes].argmax())
+        return f"{quoted(clean(self.texts[self.codes[row]]))} {self.locate(row)}"
 
 
 def _plain_numbers(texts: Array | list[str]) -> Array:
-    numbers = np.array(pd.to_numeric(texts, errors="coerce"), float)
-    return np.where(np.isinf(numbers), np.nan, numbers)
+    return _finite(np.array(pd.to_numeric(texts, errors="coerce"), float))
+
+
+def _finite(numbers: Array) -> Array:
+    return np.where(np.isfinite(numbers), numbers, np.nan)

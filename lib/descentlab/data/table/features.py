@@ -1,39 +1,37 @@
 """Turn a column into a network's inputs. Every statistic comes from the training rows alone."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Array
-from .columns import FEW, Column
+from .columns import FEW_VALUES, Column
 
 MOST_CATEGORIES = 50
-FARTHEST = 1e4  # in standard deviations: a wild value must not overflow float32
-ID = re.compile(r"(?:.*[ _.-])?id|id[ _].*|index|idx|row ?number|unnamed: \d+|n[or]\.?|#", re.I)
+LARGEST_Z = 1e4  # in standard deviations: an outlier must not overflow float32
 
 
 class Encoding(NamedTuple):
-    """One standardised number a row or, given `categories`, a 1 under the row's category."""
+    """How a column becomes features: standardised, or one-hot if it has `categories`."""
 
     names: list[str]
-    detail: str
-    centre: float = 0.0
-    spread: float = 1.0
+    description: str
+    mean: float = 0.0
+    std: float = 1.0
     fill: float = 0.0
     categories: Array | None = None
 
     def apply(self, values: Array) -> Array:
+        """A row of features for each of the column's `values`."""
         if self.categories is not None:
             return np.nan_to_num(values, nan=-1)[:, None] == self.categories
         with np.errstate(over="ignore"):
-            scaled = (np.nan_to_num(values, nan=self.fill) - self.centre) / self.spread
-        return scaled.clip(-FARTHEST, FARTHEST)[:, None]
+            scaled = (np.nan_to_num(values, nan=self.fill) - self.mean) / self.std
+        return scaled.clip(-LARGEST_Z, LARGEST_Z).astype(np.float32)[:, None]
 
 
-@np.errstate(over="ignore")
-def why_useless(column: Column, values: Array, position: int) -> str:
-    """Why a network could learn nothing from these values of the column, if that is so."""
+def why_unusable(column: Column, values: Array) -> str:
+    """Why a network could learn nothing from these `values` of `column`. Otherwise ""."""
     present = values[~np.isnan(values)]
     distinct = len(np.unique(present))
     if not distinct:
@@ -42,27 +40,14 @@ def why_useless(column: Column, values: Array, position: int) -> str:
         return "the same in every row"
     if column.kind == "dates":
         return "dates"
-    if distinct <= max(len(present) / 2, min(FEW, len(present) - 1), 2):
-        return ""
-    if column.kind == "words":
+    hardly_repeats = distinct > max(len(present) / 2, min(FEW_VALUES, len(present) - 1), 2)
+    if column.kind == "words" and hardly_repeats:
         return f"text or an id: {distinct:,} different values in {len(present):,} rows"
-    if (present % 1).any():
-        return ""
-    # "userid" is an id, but "lipid" is not: such a name counts only if no value repeats.
-    if ID.fullmatch(column.name) or (
-        column.name.lower().endswith("id") and distinct == len(values)
-    ):
-        return "an id, by its name"
-    if len(values) >= 20 and (np.diff(column.values) == 1).mean() > 0.9:
-        return "an id: it counts the rows"
-    serial = present.min() >= 1000 or distinct == len(present) == np.ptp(present) + 1
-    if position == 0 and not column.named and serial and distinct > max(0.9 * len(present), 20):
-        return "an id: a first column of whole numbers that hardly repeat"
     return ""
 
 
-def fit(column: Column, training: Array, missing: int) -> Encoding | None:
-    """How to encode the column, given its training values. None if they are all alike."""
+def fit_encoding(column: Column, training: Array, missing: int) -> Encoding | None:
+    """How to encode `column`, which has `missing` gaps. None if its `training` values are equal."""
     if column.kind == "numbers":
         return _fit_numbers(column.name, training, missing)
     codes, counts = np.unique(np.nan_to_num(training, nan=-1), return_counts=True)
@@ -70,12 +55,13 @@ def fit(column: Column, training: Array, missing: int) -> Encoding | None:
         return None
     kept = np.sort(codes[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])
     names = [f"{column.name} = {column.words[int(c)] if c >= 0 else '(missing)'}" for c in kept]
-    detail = f"one-hot, {len(kept)} categories"
+    description = f"one-hot, {len(kept)} categories"
     if rare := len(column.words) - (kept >= 0).sum():
-        detail += f"; {rare:,} rarer, shown as all zeros"
+        description += f"; {rare:,} rarer, shown as all zeros"
     if missing:
-        detail += f"; {missing:,} missing" + (", a category of their own" if kept[0] < 0 else "")
-    return Encoding(names, detail, categories=kept)
+        own = ", a category of their own" if kept[0] < 0 else ""
+        description += f"; {missing:,} missing{own}"
+    return Encoding(names, description, categories=kept)
 
 
 def _fit_numbers(name: str, training: Array, missing: int) -> Encoding | None:
@@ -85,7 +71,7 @@ def _fit_numbers(name: str, training: Array, missing: int) -> Encoding | None:
     size = abs(present).max()  # work in this unit, or the squares of huge numbers overflow
     median = np.median(present / size)
     filled = np.nan_to_num(training / size, nan=median)
-    detail = "numbers, standardised"
+    description = "numbers, standardised"
     if missing:
-        detail += f"; {missing:,} missing, set to the median, {median * size:.6g}"
-    return Encoding([name], detail, filled.mean() * size, filled.std() * size, median * size)
+        description += f"; {missing:,} missing, set to the median, {median * size:.6g}"
+    return Encoding([name], description, filled.mean() * size, filled.std() * size, median * size)

@@ -2,53 +2,38 @@
 
 import csv
 import io
-from collections import Counter
+import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...core.arrays import Array
+from .separators import csv_rows, double_the_quotes, find_separator, spaces_to_tabs
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 MOST_COLUMNS = 5_000
 MOST_CELLS = 50_000_000
 
 
 class Grid(NamedTuple):
+    """Every row of a file, whether or not it is data."""
+
+    separator: str
     cells: pd.DataFrame  # as typed; short rows are padded with ""
     lines: Array  # the line of the file on which each row starts
     widths: Array  # how many cells each row was written with
     filled: Array  # how many of those hold anything
 
 
-def find_separator(text: str) -> str:
-    """The one that cuts most rows into the same number of cells."""
-
-    def agreement(separator: str) -> float:
-        try:
-            rows = list(islice(_reader(text[:200_000], separator), 200))
-        except csv.Error:
-            return 0
-        widths = [len(row) for row in rows if len(row) > 1 or "".join(row).strip()]
-        usual = Counter(width for width in widths if width > 1).most_common(1)
-        return usual[0][1] / len(widths) if usual else 0
-
-    # Commas must win clearly: decimal commas also cut rows evenly.
-    scores = {mark: agreement(mark) * (0.9 if mark == "," else 1) for mark in SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
-    if scores[best] < 0.2:
-        raise ValueError(
-            "Found only one column: no commas, semicolons or tabs divide the rows. A table needs "
-            'a label and a feature. For another separator, give it, as in separator=" ".'
-        )
-    return best
-
-
-def read_grid(text: str, separator: str) -> Grid:
-    # pandas pads short rows without a word and keeps no line numbers, so measure the rows first.
+def read_grid(text: str, separator: str | None) -> Grid:
+    """The cells of `text`. The `separator` is worked out if it is None."""
+    if hint := re.match(r'"?sep=([,;\t|])"?[,;\t|]*\n', text):  # Excel's way to name it
+        separator, text = separator or hint[1], text[hint.end() - 1 :]
+    found = separator or find_separator(text)
+    text, separator = (spaces_to_tabs(text), "\t") if found == " " else (text, found)
+    text = double_the_quotes(text, separator)
+    # pandas pads short rows silently and keeps no line numbers, so measure the rows first.
     lines, widths, filled = np.fromiter(_measure(text, separator), np.dtype((np.int32, 3))).T
     if widths.max() > MOST_COLUMNS or len(widths) * int(widths.max()) > MOST_CELLS:
         raise ValueError(
@@ -56,25 +41,22 @@ def read_grid(text: str, separator: str) -> Grid:
             f"{MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
         )
     # A first row of full width tells pandas how many columns to expect.
-    ruler = separator.join("x" * max(widths.max(), 1))
+    full_row = separator.join("x" * max(widths.max(), 1))
     cells = pd.read_csv(
-        io.BytesIO(f"{ruler}\n{text}".encode()),
+        io.BytesIO(f"{full_row}\n{text}".encode()),
         sep=separator,
         dtype=object,
         na_filter=False,
         skipinitialspace=True,
         skip_blank_lines=False,
     )
-    return Grid(cells.reindex(range(len(lines)), fill_value=""), lines, widths, filled)
-
-
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    return Grid(found, cells.reindex(range(len(lines)), fill_value=""), lines, widths, filled)
 
 
 def _measure(text: str, separator: str) -> Iterator[tuple[int, int, int]]:
-    # An open quote swallows what follows it, and so the empty row added here goes missing.
-    reader, line = _reader(text + "\n\n", separator), 1
+    """Each row's line number, its number of cells, and how many of them are filled."""
+    # An empty row is added. If it does not come out last, an unclosed quote has taken it in.
+    reader, line = csv_rows(text + "\n\n", separator), 1
     previous = None
     try:
         for row in reader:

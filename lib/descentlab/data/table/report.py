@@ -8,23 +8,29 @@ from ...core.datasets import Dataset
 
 
 class ColumnReport(NamedTuple):
+    """What became of one column, and why."""
+
     name: str
     fate: str  # "label", "used", "filled in", "encoded" or "left out"
     reason: str
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class TableReport:
+    """What became of each row and column of a table."""
+
     rows: int  # rows of data, with a label or without
     unlabelled: int
-    classes: dict[str, int]  # how many rows each has
+    classes: dict[str, int]  # how many rows each has; empty for regression
     columns: tuple[ColumnReport, ...]
     notes: tuple[str, ...]  # how the file was read, and each line that is not data
 
     def _summary(self) -> list[str]:
         without = f", including {self.unlabelled:,} left out for having no label"
         counts = ", ".join(f"{name} ({count:,})" for name, count in self.classes.items())
-        return [f"{self.rows:,} rows{without if self.unlabelled else ''}.", f"Classes: {counts}."]
+        regression = "Regression: the label is a number, and is predicted in its own units."
+        task = f"Classes: {counts}." if self.classes else regression
+        return [f"{self.rows:,} rows{without if self.unlabelled else ''}.", task]
 
     def __repr__(self) -> str:
         width = max(len(column.name) for column in self.columns)
@@ -34,7 +40,7 @@ class Report:
     def _repr_html_(self) -> str:
         rows = [_row("th", ("Column", "What happened", "Why, or how"))]
         rows += [_row("td", column) for column in self.columns]
-        return _block(
+        return _without_mathjax(
             "".join(f"<p>{escape(line)}</p>" for line in self._summary())
             + f"<table>{''.join(rows)}</table>"
             + f"<ul>{''.join(f'<li>{escape(note)}</li>' for note in self.notes)}</ul>"
@@ -43,13 +49,17 @@ class Report:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TableDataset(Dataset):
-    report: Report = field(kw_only=True)
+    """A data set that was read from a table, with the `report` of how."""
+
+    report: TableReport = field(kw_only=True)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()}\n{self.report}"
 
     def _repr_html_(self) -> str:
-        return _block(f"<p><b>{escape(super().__repr__())}</b></p>{self.report._repr_html_()}")
+        return _without_mathjax(
+            f"<p><b>{escape(super().__repr__())}</b></p>{self.report._repr_html_()}"
+        )
 
 
 def _row(tag: str, cells: tuple[str, ...]) -> str:
@@ -57,6 +67,6 @@ def _row(tag: str, cells: tuple[str, ...]) -> str:
     return f"<tr>{inside}</tr>"
 
 
-def _block(html: str) -> str:
+def _without_mathjax(html: str) -> str:
     """Jupyter would set the text between two $ signs as mathematics."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
