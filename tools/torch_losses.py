@@ -1,13 +1,16 @@
-"""Record PyTorch's losses for tests/data/test_torch_parity.py: python tools/torch_losses.py
+"""Record PyTorch's losses for tests/core/test_torch_parity.py. It needs `pip install torch`:
 
-Only the data, the first weights and the batches come from this library. Both passes and the updates
-are PyTorch's. It needs `pip install torch`, which the tests do not.
+    PYTHONPATH=lib python tools/torch_losses.py
+
+Only the first weights and the batches come from this library. The layers, the losses, both passes,
+clipping and the updates are PyTorch's.
 """
 
 import json
-from dataclasses import replace
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,57 +18,109 @@ import descentlab as dl
 
 OUTPUT = Path(__file__).parents[1] / "tests" / "reference" / "torch_losses.json"
 
-NETWORK = dl.MLP(784, 64, 32, 10)
-EXAMPLES, BATCH_SIZE, EPOCHS = 600, 64, 5  # 50 steps; each epoch ends on a short batch
+EXAMPLES, BATCH_SIZE, EPOCHS = 300, 32, 5  # 50 steps; each epoch ends on a batch of 12
+INPUTS, HIDDEN, CLASSES = 120, (24, 24, 24, 12), 5
 
-# For each of this library's optimizers: its settings, then PyTorch's class and arguments.
-CASES: dict[str, tuple[dict[str, Any], str, dict[str, Any]]] = {
-    "GradientDescent": ({"lr": 0.1}, "SGD", {"lr": 0.1}),
+
+class Case(NamedTuple):
+    """One of our optimizers, PyTorch's class and arguments for it, and what they train."""
+
+    optimizer: dl.Optimizer = dl.GradientDescent(0.1)
+    torch_name: str = "SGD"
+    torch_arguments: dict[str, Any] = {"lr": 0.1}
+    options: dict[str, Any] = {}  # of the MLP
+    regression: bool = False
+
+    @property
+    def network(self) -> dl.MLP:
+        return dl.MLP(INPUTS, *HIDDEN, 1 if self.regression else CLASSES, **self.options)
+
+    @property
+    def data(self) -> dl.Dataset:
+        rng = np.random.default_rng(0)
+        x = rng.normal(size=(EXAMPLES, INPUTS))
+        x *= rng.random(x.shape) < np.linspace(-0.3, 1, INPUTS)  # often 0, as in MNIST's margins
+        scores = x @ rng.normal(size=(INPUTS, CLASSES))
+        part = dl.Part(x, 20 + scores[:, 0] / 4 if self.regression else scores.argmax(axis=1))
+        return dl.Dataset("made up", part, part, part, () if self.regression else tuple("abcde"))
+
+
+ADAM = Case(dl.Adam(0.003), "Adam", {"lr": 0.003})
+CASES = {
+    "GradientDescent": Case(),
     # Averaged momentum at η is the heavy ball at (1 − β)η.
-    "Momentum": ({"lr": 0.3}, "SGD", {"lr": 0.03, "momentum": 0.9}),
+    "Momentum": Case(dl.Momentum(0.3), "SGD", {"lr": 0.03, "momentum": 0.9}),
+    "HeavyBall": Case(dl.HeavyBall(0.03), "SGD", {"lr": 0.03, "momentum": 0.9}),
+    "Nesterov": Case(dl.Nesterov(0.03), "SGD", {"lr": 0.03, "momentum": 0.9, "nesterov": True}),
     # PyTorch has no ε inside the root, but starting the sum at ε is the same thing.
-    "Adagrad": ({"lr": 0.01}, "Adagrad", {"lr": 0.01, "eps": 0, "initial_accumulator_value": 1e-8}),
-    "RMSProp": ({"lr": 0.001}, "RMSprop", {"lr": 0.001, "alpha": 0.9}),
-    "Adam": ({"lr": 0.001}, "Adam", {"lr": 0.001}),
+    "Adagrad": Case(dl.Adagrad(0.01), "Adagrad", {"eps": 0, "initial_accumulator_value": 1e-8}),
+    "RMSProp": Case(dl.RMSProp(0.001), "RMSprop", {"lr": 0.001, "alpha": 0.9}),
+    "Adam": ADAM,
+    "AdamW": Case(dl.AdamW(0.003, weight_decay=0.5), "AdamW", {"lr": 0.003, "weight_decay": 0.5}),
+    "tanh": Case(options={"activation": "tanh"}),
+    "logsig": Case(options={"activation": "logsig"}),
+    "he": Case(options={"init": "he"}),
+    "rms": Case(options={"norm": "rms"}),
+    "residual": Case(options={"residual": True}),
+    "every option": ADAM._replace(
+        options={"activation": "tanh", "init": "he", "norm": "rms", "residual": True}
+    ),
+    "squared error": Case(regression=True),
+    "squared error, Adam": ADAM._replace(regression=True),
+    "clipped": Case(dl.Clipped(dl.GradientDescent(0.1), norm=0.6)),
+    "clipped Adam": ADAM._replace(optimizer=dl.Clipped(ADAM.optimizer, norm=0.6)),
 }
 
 
-def digits() -> dl.Dataset:
-    data = dl.load("mnist")
-    x, y = data.train.x[:EXAMPLES].astype(np.float64), data.train.y[:EXAMPLES].copy()
-    return replace(data, train=dl.Part(x, y), validation=dl.Part(x[:10], y[:10]))
+def torch_forward(weights: list[Any], x: Any, options: dict[str, Any]) -> Any:
+    """An MLP with these `options`, written with PyTorch's functions."""
+    functional = import_module("torch.nn.functional")
+    name = options.get("activation", "relu").replace("logsig", "sigmoid")
+    remaining = iter(weights)
+    h = functional.linear(x, next(remaining).T, next(remaining))
+    for size, next_size in pairwise([*HIDDEN, None]):
+        z = functional.rms_norm(h, [size], next(remaining), eps=1e-6) if "norm" in options else h
+        z = functional.linear(getattr(functional, name)(z), next(remaining).T, next(remaining))
+        h = h + z if "residual" in options and size == next_size else z
+    return h
 
 
-def torch_losses(name: str, arguments: dict[str, Any]) -> list[float]:
-    import torch
-
-    data = digits()
-    start = dl.Training(NETWORK, dl.GradientDescent(), data, BATCH_SIZE)
-    modules = []
-    for w, b in NETWORK.layers(start.history.weights):
-        linear = torch.nn.Linear(*w.shape, dtype=torch.float64)
-        linear.load_state_dict({"weight": torch.tensor(w.T), "bias": torch.tensor(b)})
-        modules += [linear, torch.nn.ReLU()]
-    model = torch.nn.Sequential(*modules[:-1])
-    optimizer = getattr(torch.optim, name)(model.parameters(), **arguments)
+def torch_losses(case: Case) -> list[float]:
+    """The mean loss of each batch, in the label's own units."""
+    torch, functional = import_module("torch"), import_module("torch.nn.functional")
+    start = dl.Training(case.network, case.optimizer, case.data, BATCH_SIZE)
+    shapes = case.network.shapes
+    pieces = torch.tensor(start.history.weights).split([int(np.prod(shape)) for shape in shapes])
+    weights = [w.reshape(s).clone().requires_grad_() for w, s in zip(pieces, shapes, strict=True)]
+    optimizer = getattr(torch.optim, case.torch_name)(weights, **case.torch_arguments)
+    x, y = map(torch.tensor, case.data.train)
+    unit = y.var(correction=0).item() if case.regression else 1
+    if case.regression:
+        y = (y - y.mean()) / unit**0.5
 
     losses = []
     for _ in range(EPOCHS):
         for rows in dl.batches(EXAMPLES, BATCH_SIZE, start.shuffler):
-            x, y = torch.tensor(data.train.x[rows]), torch.tensor(data.train.y[rows])
-            loss = torch.nn.functional.cross_entropy(model(x), y)
+            outputs = torch_forward(weights, x[rows], case.options)
+            if case.regression:
+                total = functional.mse_loss(outputs[:, 0], y[rows], reduction="sum")
+            else:
+                total = functional.cross_entropy(outputs, y[rows], reduction="sum")
             optimizer.zero_grad()
-            loss.backward()
+            (total / BATCH_SIZE).backward()  # not the mean: a short batch counts for less
+            if isinstance(case.optimizer, dl.Clipped):
+                # As clip_grad_norm_ does, but without the 1e-6 that it adds to the norm.
+                norm = torch.nn.utils.get_total_norm([w.grad for w in weights])
+                torch.nn.utils.clip_grads_with_norm_(weights, case.optimizer.norm, norm - 1e-6)
             optimizer.step()
-            losses.append(loss.item())
+            losses.append(unit * total.item() / len(rows))
     return losses
 
 
 def main() -> None:
-    import torch
-
-    losses = {ours: torch_losses(name, arguments) for ours, (_, name, arguments) in CASES.items()}
-    OUTPUT.write_text(json.dumps({"torch": torch.__version__, "losses": losses}, indent=1) + "\n")
+    rows = (f"{json.dumps(name)}: {torch_losses(case)}" for name, case in CASES.items())
+    version, losses = import_module("torch").__version__, ",\n".join(rows)
+    OUTPUT.write_text(f'{{"torch": "{version}",\n"losses": {{\n{losses}\n}}}}\n')
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def normalize(x: ArrayLike, axis: int = -1) -> Array:
     x = floats(x)
     total = x.sum(axis, keepdims=True)
     if (total == 0).any():
-        raise ValueError("These outputs sum to 0, so they have no shares. Use softmax.")
+        raise ValueError("These outputs sum to 0, so dividing by the sum fails. Use softmax.")
     return x / total
 
 

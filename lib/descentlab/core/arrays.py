@@ -27,8 +27,25 @@ def unflatten(vector: Array, shapes: Sequence[Shape]) -> list[Array]:
     """Undo `flatten`: views into `vector`, one for each of `shapes`."""
     arrays, start = [], 0
     for shape in shapes:
-        arrays.append(vector[start : (start := start + math.prod(shape))].reshape(shape))
+        end = start + math.prod(shape)
+        arrays.append(vector[start:end].reshape(shape))
+        start = end
+    if start != len(vector):
+        raise ValueError(f"θ has {len(vector):,} weights, but the network has {start:,}.")
     return arrays
+
+
+def finite_floats(name: str, values: Any) -> Array:
+    """`values` as floats, dense or sparse. The first NaN or infinity is reported under `name`."""
+    sparse = hasattr(values, "tocsr")
+    values = values.tocsr() if sparse else floats(values)
+    numbers = values.data if sparse else values
+    if not np.isfinite([numbers.min(initial=0), numbers.max(initial=0)]).all():
+        place = np.argwhere(~np.isfinite(numbers))[0].tolist()
+        if sparse:
+            place = [int(axis[place[0]]) for axis in values.tocoo().coords]
+        raise ValueError(f"{name}{place} is NaN or infinite. Fill it in or drop its row.")
+    return values
 
 
 def is_number(value: object) -> bool:

@@ -25,6 +25,8 @@ Positive = Annotated[float, Range(lambda x: x > 0, "a finite number above 0")]
 NonNegative = Annotated[float, Range(lambda x: x >= 0, "at least 0")]
 Fraction = Annotated[float, Range(lambda x: 0 <= x < 1, "at least 0 and below 1")]
 
+NEEDS_TYPE = "In {rule}, {name} needs a type to be a setting: write `{name}: float = …`."
+
 
 class State(SimpleNamespace):
     """What an optimizer remembers between steps. `objective` is the loss that it is stepping on."""
@@ -74,12 +76,16 @@ class Optimizer:
         fields: Any = dataclasses.fields(self) if dataclasses.is_dataclass(self) else ()
         for name in (field.name for field in fields):
             if name in own and name not in type(self).__annotations__:  # dataclass would ignore it
-                raise ValueError(f"In {self.name}, {name} needs a type: {name}: float = …")
+                raise ValueError(NEEDS_TYPE.format(rule=self.name, name=name))
         return {field.name: getattr(self, field.name) for field in fields if field.init}
 
     def but(self, **changes: Any) -> Self:
         """A copy with the settings in `changes` changed."""
-        return type(self)(**{**self.settings, **changes})
+        for name in changes.keys() - self.settings.keys() - vars(self).keys():
+            if name in vars(type(self)):
+                raise ValueError(NEEDS_TYPE.format(rule=self.name, name=name))
+            raise ValueError(f"{self.name} has no setting {name}. It has {list(self.settings)}.")
+        return type(self)(**self.settings | changes)
 
     def unchecked(self, **changes: Any) -> Self:
         """Like `but`, for values that only the library passes: a grid of settings, or η = 0."""
@@ -94,6 +100,8 @@ class Optimizer:
             allowed = self.range_of(name)
             if allowed and not (is_number(value) and allowed.allows(value)):
                 raise ValueError(f"{name} must be {allowed.words}, not {value!r}.")
+            if isinstance(getattr(type(self), name, None), bool) and value not in (True, False):
+                raise ValueError(f"{name} must be True or False, not {value!r}.")
             if isinstance(value, float) and not is_number(value):
                 raise ValueError(f"{name} must be a finite number, not {value!r}.")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Array, floats
+from .arrays import Array, finite_floats, floats
 from .losses import CROSS_ENTROPY, Loss, SquaredError
 
 USE_DATASET = "dl.dataset(x, y) takes arrays and labels of any kind, and makes the parts."
@@ -32,11 +32,11 @@ class Dataset:
     image_shape: tuple[int, ...] | None = None  # a row reshaped to this is a picture
     features: tuple[str, ...] = ()  # a name for each column of x, where columns have names
     label: str = ""  # the name of y
-    source: str = field(
-        default="", init=False
-    )  # Python that makes this set; a changed copy has none
+    source: str = field(default="", init=False)  # Python that makes this very set, if known
 
     def __post_init__(self) -> None:
+        if isinstance(self.classes, int | str):
+            raise ValueError(f"classes must be a list of names, not {self.classes!r}.")
         vars(self)["classes"] = tuple(map(str, self.classes))
         for name in ("train", "validation", "test"):
             vars(self)[name] = part = checked_part(getattr(self, name), name, len(self.classes))
@@ -68,7 +68,7 @@ def checked_part(part: Any, name: str, classes: int) -> Part:
     try:
         x, y = part
         # Arrays, not pandas objects: those would look rows up by their index, not their position.
-        x, y = x.tocsr() if hasattr(x, "tocsr") else floats(x), np.asarray(y)
+        x, y = x if hasattr(x, "tocsr") else floats(x), np.asarray(y)
         y = y if y.dtype.kind in "iu" and classes else y.astype(float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be numbers (x, y): {error}. {USE_DATASET}") from None
@@ -81,12 +81,8 @@ def checked_part(part: Any, name: str, classes: int) -> Part:
         raise ValueError(
             f"{name} has {x.shape[0]:,} rows of x and {len(y):,} labels. {USE_DATASET}"
         )
-    for letter, values in (("x", x if isinstance(x, np.ndarray) else x.data), ("y", y)):
-        if not np.isfinite([values.min(initial=0), values.max(initial=0)]).all():
-            place = np.argwhere(~np.isfinite(values))[0].tolist()
-            raise ValueError(
-                f"{name}.{letter}{place} is NaN or infinite. Fill it in or drop its row."
-            )
+    x = finite_floats(f"{name}.x", x)
+    finite_floats(f"{name}.y", y)
     if classes and not np.isin(y, np.arange(classes)).all():
         raise ValueError(
             f"With {classes} classes, labels must be whole numbers from 0 to {classes - 1}. Those "

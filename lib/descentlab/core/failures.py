@@ -8,47 +8,72 @@ from .history import History
 
 LARGEST_LOSS = 1e4  # guessing among ten classes has a loss of 2.3
 LARGE_FEATURE = 100
-SPIKE = 10  # a loss this many times the first one shows that a step overshot
+SPIKE = 10  # a loss this many times the first one is more than the noise of batches
+SMALLER_RATE = "Try η ten times smaller."
 
 
 def blow_up(history: History, data: Dataset) -> str:
-    """Why the run must stop, if its latest batch's loss is huge or NaN. Otherwise ""."""
+    """Why the run in `history` must stop, if its latest loss on `data` is huge or NaN. Else ""."""
     first, last, steps = history.batch_loss[0], history.batch_loss[-1], len(history.batch_loss) - 1
     if last / history.loss.unit < LARGEST_LOSS:
         return ""
+    advice = _scaling_advice(data)
     if steps == 0:
-        cause = _scaling_advice(data) or "Look at the network's first weights and forward pass."
-        return f"Stopped before the first step: the loss starts at {first:.2g}. {cause}"
-    advice = _scaling_advice(data) or "Steps this large overshoot. Try η ten times smaller."
-    if np.isnan(last) and history.batch_loss[-2] < SPIKE * first:
-        advice = _scaling_advice(data) or "A step was huge, or it holds a 0/0 or a negative's root."
-    return f"Diverged at step {steps}: the loss went from {first:.2g} to {last:.2g}. {advice}"
+        advice = advice or "Look at the network's first weights and forward pass."
+        return f"Stopped before the first step: the loss starts at {first:.2g}. {advice}"
+    if np.isfinite(last) and not advice and not _overshot(history, data):
+        return ""  # the batch holds an outlier
+    return _diverged(history, data, steps, last)
 
 
 def collapse(history: History, data: Dataset, outputs: Array) -> str:
-    """Why the run is no better than a guess, if large steps did that. A slow run gives "".
+    """Why the run in `history` is no better than a guess, if large steps or features did that.
 
-    `outputs` are those for the validation part, which has just been scored.
+    `outputs` are for the validation part of `data`, which has just been scored. A run that is slow,
+    or whose data holds no pattern, gives "".
     """
-    y = data.validation.y
+    y, unit = data.validation.y, history.loss.unit
+    if not history.validation_loss[-1] / unit < LARGEST_LOSS:  # no batch has met the last step yet
+        loss = _sample_loss(history, data, history.weights)
+        if not loss / unit < LARGEST_LOSS:
+            return _diverged(history, data, len(history.batch_loss), loss)
     if history.classifies:
-        guessing = history.validation_accuracy[-1] <= np.bincount(y).max() / len(y) + 0.02
+        commonest, accuracy = np.bincount(y).max() / len(y), history.validation_accuracy[-1]
+        guessing = accuracy < 1 and accuracy <= commonest + min(0.02, (1 - commonest) / 2)
     else:
         guessing = history.validation_loss[-1] >= 0.98 * y.var()
     if not guessing:
         return ""
-    first, peak = history.batch_loss[0], max(history.batch_loss)
-    if peak > SPIKE * max(first, history.loss.unit):
+    first, peak, advice = history.batch_loss[0], max(history.batch_loss), _scaling_advice(data)
+    if peak > SPIKE * max(first, unit):
         sign = f"on the way its loss rose from {first:.2g} to {peak:.2g}"
-    elif (
-        peak > first
-        and len(y) > 1
-        and np.mean((outputs == np.median(outputs, axis=0)).all(1)) > 0.9
-    ):
-        sign = "nearly every example gets the same outputs, as its units have died"
+    elif len(y) > 1 and np.mean((outputs == np.median(outputs, axis=0)).all(axis=1)) > 0.9:
+        sign = "nearly every example gets the same outputs, as when units have died"
     else:
-        return ""
-    return f"Collapsed to guessing: {sign}. {_scaling_advice(data) or 'Try η ten times smaller.'}"
+        sign = ""
+    if sign and _overshot(history, data):
+        return f"Collapsed to guessing: {sign}. {advice or SMALLER_RATE}"
+    return f"No better than guessing. {advice}" if advice else ""
+
+
+def _diverged(history: History, data: Dataset, step: int, loss: float) -> str:
+    first, advice = history.batch_loss[0], f"Steps this large overshoot. {SMALLER_RATE}"
+    if np.isnan(loss) and history.batch_loss[step - 1] < SPIKE * first:
+        advice = "A step was huge, or it holds a 0/0 or the root of a negative number."
+    advice = _scaling_advice(data) or advice
+    return f"Diverged at step {step}: the loss went from {first:.2g} to {loss:.2g}. {advice}"
+
+
+def _overshot(history: History, data: Dataset) -> bool:
+    """Whether the highest batch loss came from worse weights, and not from a harder batch."""
+    first = _sample_loss(history, data, history.first_weights)
+    return not _sample_loss(history, data, history.peak_weights) <= 2 * first
+
+
+def _sample_loss(history: History, data: Dataset, theta: Array) -> float:
+    """The loss of `theta` on up to 1,000 training examples, which are the same at every call."""
+    x, y = (array[:: 1 + len(data.train.y) // 1000] for array in data.train)
+    return history.loss.value(history.network.outputs(theta, x), y)
 
 
 def _scaling_advice(data: Dataset) -> str:

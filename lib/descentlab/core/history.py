@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .activations import softmax
-from .arrays import Array
+from .arrays import Array, finite_floats
 from .datasets import Part
 from .losses import CrossEntropy, Loss
 from .networks import Network
@@ -32,40 +32,49 @@ class History:
     batch_accuracy: list[float] = field(default_factory=list)
     diverged: str = ""  # what went wrong, if the loss blew up or the run collapsed to guessing
     stopped: bool = False  # whether the loss grew so large that the run ended early
+    # The weights at the first batch, and at the batch with the highest loss, to explain a failure.
+    first_weights: Array = field(init=False)
+    peak_weights: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.first_weights = self.peak_weights = self.weights
 
     @property
     def classifies(self) -> bool:
         return isinstance(self.loss, CrossEntropy)
 
+    def outputs(self, x: Array) -> Array:
+        """The trained network's raw outputs for each row of `x`."""
+        return self.network.outputs(self.weights, finite_floats("x", x))
+
     def predict(self, x: Array) -> Array:
         """For each row of `x`: the position of its class, or a number in the label's own units."""
-        return self.loss.predict(self.network.outputs(self.weights, x))
+        return self.loss.predict(self.outputs(x))
 
     def probabilities(self, x: Array) -> Array:
         """For each row of `x`, the probability of each class."""
         if not self.classifies:
             raise ValueError("This network predicts a number, not a class. Use `predict`.")
-        return softmax(self.network.outputs(self.weights, x))
+        return softmax(self.outputs(x))
 
     def score(self, part: Part) -> tuple[float, float]:
         """The loss on a `part` of the data, and the accuracy or the root-mean-square error."""
-        return self.score_outputs(self.network.outputs(self.weights, part.x), part.y)
+        x, y = part
+        return self.score_outputs(self.outputs(x), np.asarray(y))
 
     def score_outputs(self, outputs: Array, y: Array) -> tuple[float, float]:
         """`score`, for `outputs` that are already computed and their labels `y`."""
         loss = self.loss.value(outputs, y)
         if not self.classifies:
             return loss, math.sqrt(loss)
-        return loss, np.count_nonzero(self.loss.predict(outputs) == y) / len(y)
+        return loss, int(np.count_nonzero(self.loss.predict(outputs) == y)) / len(y)
 
     def __repr__(self) -> str:
         if self.diverged or not self.epochs:
             return self.diverged or f"{self.network}, not yet trained for a whole epoch."
+        loss = self.train_loss[-1]
         if self.classifies:
-            result = f"validation accuracy {self.validation_accuracy[-1]:.1%}"
+            result = f"{loss:.3f}, validation accuracy {self.validation_accuracy[-1]:.1%}"
         else:
-            result = f"validation RMS error {math.sqrt(self.validation_loss[-1]):.4g}"
-        return (
-            f"{self.network} after epoch {round(self.epochs[-1], 2):g}: "
-            f"training loss {self.train_loss[-1]:.3f}, {result}."
-        )
+            result = f"{loss:.4g}, validation RMS error {math.sqrt(self.validation_loss[-1]):.4g}"
+        return f"{self.network} after epoch {round(self.epochs[-1], 2):g}: training loss {result}."

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from .activations import logsig, relu
-from .arrays import Array, Shape
+from .arrays import Array, Shape, require_choice
 
 Arrays = list[Array]
 
 
 class Layer:
-    """Subclass this with a `forward` and a `backward`. With weights, give the other two as well."""
+    """Subclass this with a `forward` and a `backward`. With weights, add the other two members."""
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
@@ -46,12 +46,15 @@ class Dense(Layer):
     init: str = "glorot"
     reads_data: bool = False
 
+    def __post_init__(self) -> None:
+        require_choice("init", self.init, ["glorot", "he"])
+
     @property
     def shapes(self) -> tuple[Shape, ...]:
         return (self.inputs, self.outputs), (self.outputs,)
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
-        count = {"glorot": self.inputs + self.outputs, "he": self.inputs}[self.init]
+        count = self.inputs if self.init == "he" else self.inputs + self.outputs
         limit = np.sqrt(6 / count)  # uniform numbers within ±limit have variance limit²/3
         return [rng.uniform(-limit, limit, self.shapes[0]), np.zeros(self.outputs)]
 
@@ -76,6 +79,9 @@ class Activation(Layer):
     """y = f(x), element by element. `name` is "relu", "tanh" or "logsig"."""
 
     name: str
+
+    def __post_init__(self) -> None:
+        require_choice("activation", self.name, ACTIVATIONS)
 
     def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
         f, _ = ACTIVATIONS[self.name]

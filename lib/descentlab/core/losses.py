@@ -33,15 +33,16 @@ def cross_entropy_gradient(outputs: Array, labels: Array) -> Array:
     return delta / len(labels)
 
 
+@dataclass(frozen=True)
 class CrossEntropy:
     """The loss for classification. Its prediction is the class with the largest output."""
 
-    unit = 1.0
+    unit = 1.0  # the size of an ordinary loss
     value = staticmethod(cross_entropy)
     gradient = staticmethod(cross_entropy_gradient)
 
     def predict(self, outputs: Array) -> Array:
-        return outputs.argmax(axis=1)
+        return outputs.argmax(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,12 @@ class SquaredError:
         return self.spread**2
 
     def predict(self, outputs: Array) -> Array:
-        return self.mean + self.spread * outputs[:, 0].astype(float)
+        return self.mean + self.spread * outputs[..., 0].astype(float)
 
     def value(self, outputs: Array, y: Array) -> float:
+        rows = len(outputs)
+        if np.shape(y) != (rows,):
+            raise ValueError(f"{rows} rows of outputs need {rows} labels, not shape {np.shape(y)}.")
         return float(np.mean((self.predict(outputs) - y) ** 2))
 
     def gradient(self, outputs: Array, y: Array) -> Array:

@@ -19,7 +19,8 @@ class Network:
     """The given `layers`, one after another.
 
     Training needs only `initial_weights`, `outputs` and `gradient`, and `shapes` for a rule with
-    `by_layer`. So any object that has those can stand in for this class.
+    `by_layer`. So any object that has those can stand in for this class. `gradient` is given a
+    `loss` only for regression.
     """
 
     def __init__(self, *layers: Layer) -> None:
@@ -78,7 +79,6 @@ class MLP(Network):
         for size in sizes:
             require_count("A layer's size", size)
         require_choice("activation", activation, ACTIVATIONS)
-        require_choice("init", init, ["glorot", "he"])
         require_choice("norm", norm, [None, "rms"])
         if residual and not any(a == b for a, b in pairwise(sizes[1:-1])):
             raise ValueError("residual needs two neighbouring hidden layers of the same size.")
@@ -87,12 +87,10 @@ class MLP(Network):
 
         layers: list[Layer] = [InputDense(sizes[0], sizes[1], init, reads_data=True)]
         for depth, (inputs, outputs) in enumerate(pairwise(sizes[1:]), start=2):
-            block = [RMSNorm(inputs)] * bool(norm) + [
-                Activation(activation),
-                Dense(inputs, outputs, init),
-            ]
-            shortcut = residual and inputs == outputs and depth < len(sizes) - 1
-            layers += [Residual(*block)] if shortcut else block
+            block: list[Layer] = [RMSNorm(inputs)] if norm else []
+            block += [Activation(activation), Dense(inputs, outputs, init)]
+            hidden = depth < len(sizes) - 1
+            layers += [Residual(*block)] if residual and hidden and inputs == outputs else block
         super().__init__(*layers)
 
     def layers(self, theta: Array) -> list[backpropagation.Weights]:
@@ -101,7 +99,7 @@ class MLP(Network):
 
     def outputs(self, theta: Array, x: Array) -> Array:
         if self.has_own_passes:
-            return self.forward(self.layers(theta), x)[-1]
+            return self._own_forward(theta, x)[-1]
         return super().outputs(theta, x)
 
     def gradient(
@@ -109,11 +107,18 @@ class MLP(Network):
     ) -> tuple[Array, Array]:
         if not self.has_own_passes:
             return super().gradient(theta, x, y, loss)
-        if self.activation != "relu" or self.norm or self.residual or loss is not CROSS_ENTROPY:
+        activations = self._own_forward(theta, x, loss)
+        pairs = self.backward(self.layers(theta), activations, y) or []
+        gradients = [array for pair in pairs for array in pair]
+        found, wanted = [np.shape(dw) for dw in gradients[::2]], list(self.shapes[::2])
+        if found != wanted:  # once flattened, a transposed gradient would pass unnoticed
+            raise ValueError(f"backward must give gradients for W of shapes {wanted}, not {found}.")
+        return flatten(gradients), activations[-1]
+
+    def _own_forward(self, theta: Array, x: Array, loss: Loss = CROSS_ENTROPY) -> list[Array]:
+        if self.activation != "relu" or self.norm or self.residual or loss != CROSS_ENTROPY:
             raise ValueError("Your own passes can stand in only for a plain MLP that classifies.")
-        activations = self.forward(self.layers(theta), x)
-        gradients = self.backward(self.layers(theta), activations, y)
-        return flatten(array for pair in gradients for array in pair), activations[-1]
+        return self.forward(self.layers(theta), x)
 
     @property
     def has_own_passes(self) -> bool:

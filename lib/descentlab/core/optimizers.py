@@ -173,8 +173,5 @@ class AdamW(Adam):
 
 
 OPTIMIZERS: tuple[type[Optimizer], ...] = tuple(  # every class above
-    rule
-    for rule in list(globals().values())
-    if getattr(rule, "__module__", "") == __name__
-    if isinstance(rule, type)
+    rule for rule in globals().values() if isinstance(rule, type) and rule.__module__ == __name__
 )

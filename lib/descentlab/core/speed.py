@@ -8,9 +8,7 @@ from .arrays import Array
 from .base_optimizer import State
 from .layers import Arrays, Dense
 
-MOST_ACTIVE = (
-    0.8  # with a larger share of non-zero inputs, picking them out costs more than it saves
-)
+MOST_ACTIVE = 0.8  # if more of the inputs are non-zero, picking them costs more than it saves
 LARGEST_BATCH = 1024  # in a larger batch, nearly every input is non-zero somewhere
 
 
@@ -18,10 +16,14 @@ class InputDense(Dense):
     """A first layer that leaves out inputs which are 0 all through a batch: a third of MNIST's."""
 
     def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        if np.shape(x)[-1:] != (self.inputs,):
+            raise ValueError(
+                f"The network has {self.inputs} inputs, but x has shape {np.shape(x)}."
+            )
         (w, b), active = weights, None
-        if isinstance(x, np.ndarray) and len(x) <= LARGEST_BATCH and self.inputs > 100:
+        if self.inputs > 100 and isinstance(x, np.ndarray) and len(x) <= LARGEST_BATCH:
             nonzero = x.any(axis=0)
-            if nonzero.mean() < MOST_ACTIVE:
+            if x.ndim == 2 and nonzero.mean() < MOST_ACTIVE:
                 active = np.flatnonzero(nonzero)
                 x, w = x.take(active, axis=1), w.take(active, axis=0)
         return super().forward([w, b], x)[0], (x, active)
@@ -37,7 +39,7 @@ class InputDense(Dense):
 
 def flush_subnormals(state: State) -> None:
     """Zero tiny values in `state`: a decaying average reaches subnormal floats, which are slow."""
-    for each in vars(state).get("each", [state]):
+    for each in [state, *vars(state).get("each", [])]:  # with `by_layer`, each array has a state
         for memory in vars(each).values():
             if isinstance(memory, np.ndarray) and memory.dtype == np.float32:
                 memory[abs(memory) < 1e-30] = 0

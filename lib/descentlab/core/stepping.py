@@ -69,7 +69,10 @@ class Stepper:
         self.t += 1
         rule = self.optimizer
         if self.schedule:
-            rule = rule.unchecked(lr=rule.lr * float(self.schedule(self.t)))
+            factor = self.schedule(self.t)
+            if callable(factor) or factor is None or not factor >= 0:
+                raise ValueError(f"schedule({self.t}) must be a number from 0 up, not {factor!r}.")
+            rule = rule.unchecked(lr=rule.lr * float(factor))
         self.theta = checked_step(rule, self.theta, g, self.state, self.t)
         return self.theta
 

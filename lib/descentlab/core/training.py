@@ -44,17 +44,19 @@ class Training:
         require_count("seed", seed, least=0)
         if not isinstance(data, Dataset):
             raise ValueError("data must be a data set. dl.dataset(x, y) makes one from arrays.")
+        if isinstance(network, type) or not hasattr(network, "initial_weights"):
+            raise ValueError(f"Expected a network such as dl.MLP(2, 16, 2), not {network!r}.")
         theta = network.initial_weights(seed, np.result_type(data.train.x.dtype, np.float32))
         _require_fit(network, theta, data)
         self.network, self.data, self.batch_size = network, data, batch_size
         self.stepper = Stepper(optimizer, theta, schedule, getattr(network, "shapes", ()))
-        if not self.stepper.shapes and with_shapes(optimizer, ()) != optimizer:
-            raise ValueError(f"{optimizer.name} works by layer, so the network needs `shapes`.")
+        with_shapes(optimizer, self.stepper.shapes)  # refuses `by_layer` if there are no shapes
         self.history = History(network, data.loss, self.stepper.theta, data.label)
         self.shuffler = np.random.default_rng([seed, 1])  # apart from the weights' random numbers
         self.examples_seen = 0
         self._order = np.empty(0, int)  # this epoch's shuffle of the rows
         self._sizes: list[int] = []  # of the batches since the last validation
+        self._peak = -math.inf  # the highest loss of a batch so far
 
     @property
     def epoch(self) -> float:
@@ -76,29 +78,38 @@ class Training:
     @np.errstate(all="ignore")  # a run that overflows gets a reason, not warnings
     def step(self) -> None:
         """Take the next batch, step on its gradient, and record its loss."""
-        history, (x, y) = self.history, self.data.train
-        done = self.examples_seen % len(y)
+        count = len(self.data.train.y)
+        done = self.examples_seen % count
         if done == 0:
-            self._order = self.shuffler.permutation(len(y))
+            self._order = self.shuffler.permutation(count)
         rows = self._order[done : done + self.batch_size]
         # A short last batch takes a shorter step, or each of its examples would count for more.
-        weight = len(rows) / min(self.batch_size, len(y))
-        batch = _Batch(self.network, self.data, x[rows], y[rows], weight)
+        batch = _Batch(self.network, self.data, rows, len(rows) / min(self.batch_size, count))
+        theta = self.stepper.theta
+        if not self.history.batch_loss:
+            self.history.first_weights = theta.copy()
         next(self.stepper.run([Objective(batch.value, batch.gradient)]))
+        self._record(batch, theta)
+        if self.history.stopped or self.examples_seen % count == 0:
+            self.validate()
+        if self.stepper.t % 100 == 0:
+            flush_subnormals(self.stepper.state)
 
+    def _record(self, batch: "_Batch", theta: Array) -> None:
+        """Note how the weights `theta` did on `batch`, and stop if the loss has blown up."""
+        history = self.history
         loss, accuracy = history.score_outputs(batch.outputs[0], batch.y)
+        if not loss <= self._peak:  # a NaN counts as a peak
+            history.peak_weights, self._peak = theta.copy(), loss
         history.batch_loss.append(loss)
-        history.batch_accuracy += [accuracy] * history.classifies
-        self._sizes.append(len(rows))
-        self.examples_seen += len(rows)
+        if history.classifies:
+            history.batch_accuracy.append(accuracy)
+        self._sizes.append(len(batch.y))
+        self.examples_seen += len(batch.y)
         if reason := blow_up(history, self.data):
             history.diverged, history.stopped = reason, True
         else:
             history.weights = self.stepper.weights
-        if history.stopped or self.examples_seen % len(y) == 0:
-            self.validate()
-        if self.stepper.t % 100 == 0:
-            flush_subnormals(self.stepper.state)
 
     @np.errstate(all="ignore")
     def validate(self) -> None:
@@ -121,10 +132,11 @@ class Training:
 
 
 class _Batch:
-    """The loss on one batch, times `weight`, as a function of θ."""
+    """The loss on some `rows` of the training data, times `weight`, as a function of θ."""
 
-    def __init__(self, network: Network, data: Dataset, x: Array, y: Array, weight: float) -> None:
-        self.network, self.data, self.x, self.y, self.weight = network, data, x, y, weight
+    def __init__(self, network: Network, data: Dataset, rows: Array, weight: float) -> None:
+        self.network, self.data, self.weight = network, data, weight
+        self.x, self.y = data.train.x[rows], data.train.y[rows]
         self.outputs: list[Array] = []  # from each call of `gradient`, so that scoring is free
 
     def value(self, theta: Array) -> float:

@@ -22,27 +22,39 @@ class Wrapper(Optimizer):
         return self.inner.step(theta, g, state, t)
 
     def start(self, theta: Array) -> State:
-        return State(**vars(self.inner.start(theta)), **vars(super().start(theta)))
+        inner, own = vars(self.inner.start(theta)), vars(super().start(theta))
+        if shared := sorted(inner.keys() & own.keys()):
+            raise ValueError(f"In {self.name}, both rules have a memory {shared[0]}. Rename one.")
+        return State(**inner, **own)
 
     def scored_weights(self, theta: Array, state: State) -> Array:
         return self.inner.scored_weights(theta, state)
 
     @property
     def name(self) -> str:
-        return f"{type(self).__name__} {getattr(self.inner, 'name', '')}"
+        return f"{type(self).__name__} {self.inner.name}"
+
+    @property
+    def network_lr(self) -> float:  # type: ignore[override]
+        return self.inner.network_lr
 
     @property
     def settings(self) -> dict[str, Any]:
-        own = super().settings
-        return require_optimizer(own.pop("inner")).settings | own
+        settings = require_optimizer(self.inner).settings | super().settings
+        del settings["inner"]
+        return settings
 
     def but(self, **changes: Any) -> Self:
-        own = {name: changes.pop(name) for name in list(changes) if name in vars(self)}
-        return replace(self, **{"inner": self.inner.but(**changes), **own})
+        return replace(self, **self._own_changes(changes, self.inner.but))
 
     def unchecked(self, **changes: Any) -> Self:
-        own = {name: changes.pop(name) for name in list(changes) if name in vars(self)}
-        return super().unchecked(**{"inner": self.inner.unchecked(**changes), **own})
+        return super().unchecked(**self._own_changes(changes, self.inner.unchecked))
+
+    def _own_changes(self, changes: dict[str, Any], change_inner: Any) -> dict[str, Any]:
+        """`changes`, with those that are the inner rule's turned into one change of `inner`."""
+        own = {name: value for name, value in changes.items() if name in vars(self)}
+        passed_on = {name: value for name, value in changes.items() if name not in own}
+        return {"inner": change_inner(**passed_on), **own} if passed_on else own
 
     def __getattr__(self, name: str) -> Any:
         if name == "inner" or name.startswith("_"):  # asked of a copy that is still being made
@@ -53,6 +65,8 @@ class Wrapper(Optimizer):
 @dataclass(frozen=True)
 class Clipped(Wrapper):
     """g ← g·min(1, norm/|g|), then the `inner` rule. |g| is taken over all the weights.
+
+    norm: the length to which a longer gradient is shortened
 
     >>> from descentlab import GradientDescent, Stepper
     >>> Stepper(Clipped(GradientDescent(lr=1), norm=1), [0, 0]).advance(np.array([30.0, 40.0]))
@@ -76,9 +90,8 @@ class EachArray(Wrapper):
         return State(each=[self.inner.start(w) for w in unflatten(theta, self.shapes)])
 
     def step(self, theta: Array, g: Array, state: State, t: int) -> Array:
-        arrays = zip(
-            unflatten(theta, self.shapes), unflatten(g, self.shapes), state.each, strict=True
-        )
+        weights, gradients = unflatten(theta, self.shapes), unflatten(g, self.shapes)
+        arrays = zip(weights, gradients, state.each, strict=True)
         return flatten(checked_step(self.inner, w, dw, own, t) for w, dw, own in arrays)
 
     def scored_weights(self, theta: Array, state: State) -> Array:
@@ -88,6 +101,8 @@ class EachArray(Wrapper):
 def with_shapes(rule: Optimizer, shapes: tuple[Shape, ...]) -> Optimizer:
     """`rule`, with `EachArray` put round whichever part of it has `by_layer` set."""
     if rule.by_layer:
+        if not shapes:
+            raise ValueError(f"{rule.name} works by layer, so the network needs `shapes`.")
         return EachArray(rule, shapes)
     held = {k: with_shapes(v, shapes) for k, v in vars(rule).items() if isinstance(v, Optimizer)}
     return rule.unchecked(**held) if held else rule

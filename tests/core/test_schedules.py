@@ -10,6 +10,8 @@ from descentlab import schedules as s
         (s.exponential_decay(10), {1: 1, 6: 0.5**0.5, 11: 0.5, 21: 0.25}),
         (s.inverse_decay(10), {1: 1, 11: 1 / 2, 21: 1 / 3}),
         (s.cosine_decay(12), {1: 1, 5: 0.75, 7: 0.5, 13: 0, 99: 0}),
+        (s.warm_up(0), {1: 1, 99: 1}),
+        (s.warm_up(0, s.inverse_decay(10)), {1: 1, 11: 0.5}),
         (s.warm_up(4), {1: 0.25, 4: 1, 99: 1}),
         (s.warm_up(4, s.inverse_decay(10)), {2: 0.5, 5: 1, 15: 0.5}),
     ],
@@ -19,7 +21,7 @@ def test_the_factor_at_each_step(schedule, factors):
 
 
 @pytest.mark.parametrize(
-    "make", [s.step_decay, s.exponential_decay, s.inverse_decay, s.cosine_decay, s.warm_up]
+    "make", [s.step_decay, s.exponential_decay, s.inverse_decay, s.cosine_decay]
 )
 def test_a_length_of_zero_is_refused(make):
     with pytest.raises(ValueError, match="must be"):

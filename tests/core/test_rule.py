@@ -15,6 +15,7 @@ from descentlab.core.optimizers import OPTIMIZERS
         (dl.RMSProp, "gamma", 1.5, "below 1"),
         (dl.Adam, "beta1", 1, "below 1"),
         (dl.Adam, "beta2", 1, "below 1"),
+        (dl.Adam, "correct_bias", "no", "True or False"),
         (dl.Adagrad, "eps", 0, "above 0"),
         (dl.AdamW, "weight_decay", -1, "at least 0"),
     ],
@@ -31,6 +32,29 @@ def test_but_makes_a_checked_copy():
         adam.but(lr=-1)
     with pytest.raises(FrozenInstanceError):
         adam.lr = 2
+
+
+def test_a_setting_without_a_type_is_not_ignored():
+    @dataclass(frozen=True)
+    class Untyped(dl.Optimizer):
+        lr = 0.05
+
+    @dataclass(frozen=True)
+    class Overridden(dl.Adam):
+        lr = 0.05
+
+    for attempt in (
+        lambda: Untyped().but(lr=1),
+        lambda: dl.Clipped(Untyped()).but(lr=1),
+        Overridden,
+    ):
+        with pytest.raises(ValueError, match="lr needs a type"):
+            attempt()
+
+
+def test_an_unknown_setting_is_named_beside_the_known_ones():
+    with pytest.raises(ValueError, match=r"no setting momentum. It has \['lr', 'beta'\]"):
+        dl.Momentum().but(momentum=0.5)
 
 
 @pytest.mark.parametrize("kind", OPTIMIZERS)
