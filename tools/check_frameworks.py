@@ -21,8 +21,7 @@ import numpy as np
 import descentlab as dl
 from descentlab.core.arrays import Array
 from descentlab.frameworks import lines
-from descentlab.frameworks.signatures import DEFAULTS, keywords
-from descentlab.frameworks.translation import CALLS
+from descentlab.frameworks.signatures import CALLS, DEFAULTS, keywords
 
 # ruff: noqa: C408  (dict(lr=...) reads like the call that it describes)
 
@@ -82,6 +81,8 @@ THEIRS: list[tuple[str, str, dict[str, Any]]] = [
 
 
 class Case(NamedTuple):
+    """A line of a framework's code, and the optimizer whose path it should or should not give."""
+
     optimizer: dl.Optimizer
     framework: str
     code: str
@@ -100,6 +101,7 @@ class Case(NamedTuple):
 
 
 def cases() -> Iterator[Case]:
+    """`like` at chosen and at default arguments, and then `lines` for each optimizer."""
     optimizers = list(OURS)
     for framework, name, arguments in THEIRS:
         optimizers.append(dl.like(framework, name, **arguments))
@@ -117,6 +119,7 @@ def cases() -> Iterator[Case]:
 
 
 def gradient(theta: Any) -> Array:
+    """Rosenbrock's gradient at `theta`, scaled so that it is about 1 at the start."""
     return ROSENBROCK.gradient(np.asarray(theta)) / 200
 
 

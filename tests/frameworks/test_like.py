@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import pickle
 import re
 from pathlib import Path
 
@@ -55,11 +56,35 @@ def test_float32_stays_float32(optimizer):
     assert optimizer.step(theta, theta, optimizer.start(theta), 1).dtype == np.float32
 
 
+@each
+def test_it_can_be_pickled_hashed_and_wrapped(optimizer):
+    assert {pickle.loads(pickle.dumps(optimizer))} == {optimizer}
+    assert all(isinstance(value, int | float) for value in optimizer.settings.values())
+    np.testing.assert_array_equal(path(dl.Clipped(optimizer, 1e9)), path(optimizer))
+
+
+@each
+def test_but_checks_every_setting(optimizer):
+    for name in optimizer.settings:
+        with pytest.raises(ValueError, match=f"{name} must be"):
+            optimizer.but(**{name: -1})
+
+
+def test_it_trains_and_maps_as_the_courses_rule_does():
+    ours, theirs = dl.HeavyBall(0.05), dl.like("torch", "SGD", lr=0.05, momentum=0.9)
+    runs = [dl.train(dl.MLP(2, 8, 2), rule, dl.load("moons"), 2) for rule in (ours, theirs)]
+    np.testing.assert_allclose(*(run.batch_loss for run in runs), rtol=1e-5)
+    grid = {"lr": [0.01, 0.05], "beta": [0, 0.5, 0.9]}
+    maps = [dl.convergence_map(dl.surface("bowl"), rule, **grid) for rule in (ours, theirs)]
+    np.testing.assert_allclose(*maps, atol=1e-12)
+    assert theirs.network_lr == ours.network_lr
+
+
 def test_three_rmsprops_are_ours_under_three_names():
     three = [dl.like("PyTorch", "rmsprop"), dl.like("keras", "RMSProp")]
     three.append(dl.like("optax", "RMSprop", learning_rate=0.5))
     assert [o.name for o in three] == ["PyTorch RMSprop", "Keras RMSprop", "Optax rmsprop"]
-    assert all(isinstance(optimizer, dl.RMSProp) for optimizer in three)
+    assert all(isinstance(optimizer.parts[-1], dl.RMSProp) for optimizer in three)
     assert three[1].settings == {"lr": 1e-3, "gamma": 0.9, "eps": 1e-7, "eps_inside": True}
     assert repr(three[1].but(lr=0.1)) == 'dl.like("keras", "RMSprop", learning_rate=0.1)'
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -5,6 +5,11 @@
 from typing import Any
 
 TITLES = {"torch": "PyTorch", "keras": "Keras", "optax": "Optax"}
+CALLS = {
+    "torch": "torch.optim.{}(model.parameters(), {})",
+    "keras": "keras.optimizers.{}({})",
+    "optax": "optax.{}({})",
+}
 
 # The arguments that are modelled. Optax has no default rate: there it is None.
 DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
@@ -47,28 +52,45 @@ DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 
-# Arguments that leave the path alone, and switches that do so while they are off.
-HARMLESS = {"torch": ("foreach", "fused", "capturable", "differentiable"), "keras": ("name",)}
-SWITCHES = {
+# Arguments that never change the path, and options that do not change it while they are off.
+IGNORED = {"torch": ("foreach", "fused", "capturable", "differentiable"), "keras": ("name",)}
+IGNORED_IF_OFF = {
     "torch": ("amsgrad", "centered", "maximize", "decoupled_weight_decay"),
     "keras": ("amsgrad", "centered", "clipnorm", "clipvalue", "global_clipnorm", "use_ema"),
     "optax": ("centered", "bias_correction", "nesterov", "mask", "mu_dtype", "accumulator_dtype"),
 }
 
-# Their name for a setting → ours, where the two differ.
-OURS = {
+# The course's name for each argument that a framework calls something else.
+COURSE_NAMES = {
     "learning_rate": "lr",
     **dict.fromkeys(["alpha", "rho", "decay"], "gamma"),
-    **dict.fromkeys(["beta_1", "b1"], "beta1"),
-    **dict.fromkeys(["beta_2", "b2"], "beta2"),
+    **dict.fromkeys(["beta_1", "b1", "betas[0]"], "beta1"),
+    **dict.fromkeys(["beta_2", "b2", "betas[1]"], "beta2"),
     **dict.fromkeys(["initial_accumulator_value", "initial_scale"], "initial"),
     "epsilon": "eps",
     "eps_in_sqrt": "eps_inside",
 }
 
+# These optimizers add eps after the root. With eps=0, the setting named here is an ε inside it.
+INNER_EPS = {
+    ("torch", "Adagrad"): "initial",
+    ("optax", "adam"): "eps_root",
+    ("optax", "adamw"): "eps_root",
+}
 
-def spelt(framework: str, name: str) -> str:
-    """An optimizer's name in the framework's own letter case."""
+
+def eps_is_inside(framework: str, name: str) -> bool:
+    """Whether the optimizer `name` of `framework` adds its ε inside the root by default."""
+    return framework != "torch" and name.lower() in ("adagrad", "rmsprop")
+
+
+def can_move_eps(framework: str, name: str) -> bool:
+    """Whether the optimizer `name` of `framework` can have its ε on either side of the root."""
+    return (framework, name) in INNER_EPS or "eps_in_sqrt" in DEFAULTS[framework][name]
+
+
+def framework_name(framework: str, name: str) -> str:
+    """The optimizer `name` in the letter case that `framework` uses."""
     for known in DEFAULTS[framework]:
         if known.lower() == str(name).lower():
             return known
@@ -78,17 +100,20 @@ def spelt(framework: str, name: str) -> str:
     )
 
 
-def their_arguments(framework: str, name: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """Those of `settings` that the framework's optimizer takes, under its names for them."""
+def framework_arguments(framework: str, name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """Those `settings` that the optimizer `name` of `framework` takes, under its names for them."""
     # Keras refuses momentum=0: it wants 0.0.
     settings = {k: float(v) if type(v) is int else v for k, v in settings.items()}
     if "beta1" in settings:
-        settings = settings | {"betas": (settings["beta1"], settings["beta2"])}
+        settings["betas"] = settings["beta1"], settings["beta2"]
     if "beta" in settings:
-        settings = settings | {"momentum": settings["beta"]}
-    names = {theirs: OURS.get(theirs, theirs) for theirs in DEFAULTS[framework][name]}
+        settings["momentum"] = settings["beta"]
+    if settings.get("eps_inside") and (inner := INNER_EPS.get((framework, name))):
+        settings |= {"eps": 0.0, inner: settings["eps"] + settings.get(inner, 0)}
+    names = {theirs: COURSE_NAMES.get(theirs, theirs) for theirs in DEFAULTS[framework][name]}
     return {theirs: settings[ours] for theirs, ours in names.items() if ours in settings}
 
 
 def keywords(arguments: dict[str, Any]) -> str:
+    """`arguments` as they are written in a call."""
     return ", ".join(f"{name}={value!r}" for name, value in arguments.items())

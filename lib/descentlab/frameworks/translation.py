@@ -1,125 +1,93 @@
-"""The line to paste into each framework to get one of our optimizers."""
+"""The line to paste into each framework to get one of the course's optimizers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..core.base_optimizer import Optimizer
-from ..core.optimizers import OPTIMIZERS, Adagrad, Adam, AdamW, Momentum, Nesterov, RMSProp
-from . import quirks
-from .lookalikes import RULES, Lookalike
-from .signatures import TITLES, keywords, spelt, their_arguments
+from ..core.base_optimizer import Optimizer, require_optimizer
+from ..core.optimizers import Adagrad, Adam, GradientDescent, HeavyBall, Momentum, Nesterov
+from . import quirks, signatures
+from .lookalikes import ADAPTIVE_RULES, Lookalike
+from .signatures import CALLS, TITLES, keywords
 
-CALLS = {
-    "torch": "torch.optim.{}(model.parameters(), {})",
-    "keras": "keras.optimizers.{}({})",
-    "optax": "optax.{}({})",
-}
+# Looked up by exact class, because a subclass may have changed anything.
+NAMES: dict[type, str] = dict.fromkeys([GradientDescent, Momentum, HeavyBall, Nesterov], "sgd")
+NAMES |= {rule: name for name, rule in ADAPTIVE_RULES.items()}
 
 
 class Line(NamedTuple):
+    """One framework's code for an optimizer."""
+
     framework: str  # "torch", "keras" or "optax"
-    code: str  # empty for a rule that no framework is known to have
+    code: str  # empty if no line is known
     exact: bool  # the same path at a constant η, up to rounding; otherwise only the nearest
     note: str
 
 
 def lines(optimizer: Optimizer) -> list[Line]:
-    """One line each for PyTorch, Keras and Optax."""
-    if not isinstance(optimizer, Optimizer):
-        raise ValueError(f"Expected an optimizer such as dl.Adam(), not {optimizer!r}.")
+    """The code for `optimizer` in PyTorch, in Keras and in Optax.
+
+    >>> lines(Momentum(lr=0.1, beta=0.9))[2].code
+    'optax.sgd(learning_rate=0.01, momentum=0.9)'
+    """
+    return [_line(require_optimizer(optimizer), framework) for framework in TITLES]
+
+
+def _line(optimizer: Optimizer, framework: str) -> Line:
+    parts, title = [optimizer], TITLES[framework]
     if isinstance(optimizer, Lookalike):
-        return [_from_lookalike(framework, optimizer) for framework in TITLES]
-    if type(optimizer) not in OPTIMIZERS:  # a subclass may have changed anything
-        note = f"{optimizer.name} is your own rule: no line is known for it."
-        return [Line(framework, "", False, note) for framework in TITLES]
-    return [_Translation(f, type(optimizer), optimizer.settings).line() for f in TITLES]
+        if framework == optimizer.framework and not optimizer.unsupported:
+            code = CALLS[framework].format(optimizer.their_name, keywords(optimizer.arguments))
+            return Line(framework, code, True, "")
+        parts = optimizer.parts
+    rule, kinds, s = parts[-1], set(map(type, parts)), optimizer.settings
+    if type(rule) not in NAMES:
+        return Line(framework, "", False, f"For {optimizer.name}, no line is known.")
+    name, notes, differences = NAMES[type(rule)], [], []
 
+    for setting in ("weight_decay", "dampening", "lr_decay"):  # those that a quirk added
+        if setting not in rule.settings and s.pop(setting, 0):
+            differences.append(f"This line leaves out {optimizer.name}'s {setting}.")
+    if name == "rmsprop" and s.get("initial") and framework != "optax":
+        differences.append(f"In {title} the average always starts at 0.")
+    if quirks.NesterovOnSteps in kinds and s["momentum"]:
+        differences.append(f"In {title} RMSprop has no Nesterov momentum.")
 
-class _Translation:
-    def __init__(self, framework: str, rule: type[Optimizer], settings: dict[str, Any]) -> None:
-        self.framework, self.title = framework, TITLES[framework]
-        self.rule, self.settings = rule, dict(settings)
-        self.notes: list[str] = []
-        self.gaps: list[str] = []  # what the framework cannot do
+    if isinstance(rule, Momentum):
+        s["lr"] = _rounded(s["lr"] * (1 - s["beta"]))
+        notes.append("Its momentum is the heavy ball, so the rate is η(1 − β).")
+    if isinstance(rule, Nesterov) and s["beta"]:  # PyTorch refuses nesterov=True at β = 0
+        s["nesterov"] = True
+    if isinstance(rule, Adagrad) and framework != "torch" and not s.setdefault("initial", 0.0):
+        notes.append("By default its sum would start at 0.1.")
+    if isinstance(rule, Adam):
+        if not s["correct_bias"] and (s["beta1"] or s["beta2"]):
+            if s["beta1"] or s.get("weight_decay"):
+                differences.append(f"{title} always corrects the bias, so early steps differ.")
+            else:
+                name, s["gamma"] = "rmsprop", s["beta2"]
+                notes.append("Adam with β₁ = 0 and no bias correction is RMSProp.")
+        keras_eps = framework == "keras" and name != "rmsprop"
+        if s["beta2"] and keras_eps != (quirks.EpsBeforeCorrection in kinds):
+            differences.append("Keras's Adam has ε/√(1 − β₂ᵗ) for ε. It shows on tiny gradients.")
 
-    def line(self) -> Line:
-        self.convert_momentum()
-        if issubclass(self.rule, Adam):
-            self.convert_correction()
-        if self.rule is Adagrad:
-            self.convert_head_start()
-        if "eps" in self.settings:
-            self.convert_eps()
-        name = self.rule.__name__ if self.rule in RULES.values() else "SGD"
-        name = spelt(self.framework, name)
-        arguments = their_arguments(self.framework, name, self.settings)
-        gaps = ["No exact equivalent.", *self.gaps] if self.gaps else []
-        code = CALLS[self.framework].format(name, keywords(arguments))
-        return Line(self.framework, code, not gaps, " ".join(gaps + self.notes))
-
-    def convert_momentum(self) -> None:
-        if self.rule is Momentum:
-            self.settings["lr"] = _tidy(self.settings["lr"] * (1 - self.settings["beta"]))
-            self.notes.append("Its momentum is the heavy ball, so the rate is η(1 − β).")
-        if self.rule is Nesterov and self.settings["beta"]:  # PyTorch refuses it at β = 0
-            self.settings["nesterov"] = True
-
-    def convert_correction(self) -> None:
-        settings = self.settings
-        if settings["correct_bias"] or not (settings["beta1"] or settings["beta2"]):
-            if self.framework == "keras" and settings["beta2"]:
-                self.gaps.append("Keras's ε acts as ε/√(1 − β₂ᵗ), which shows on tiny gradients.")
-        elif not settings["beta1"] and not settings.get("weight_decay"):
-            self.rule, settings["gamma"] = RMSProp, settings["beta2"]
-            self.notes.append("Adam with β₁ = 0 and no bias correction is RMSProp.")
-        else:
-            self.gaps.append(f"{self.title} always corrects the bias, so early steps differ.")
-
-    def convert_head_start(self) -> None:
-        if self.framework != "torch":
-            self.settings.setdefault("initial", 0.0)
-            if not self.settings["initial"]:
-                self.notes.append("Left alone, its sum would start at 0.1.")
-
-    def convert_eps(self) -> None:
-        settings, eps, inside = self.settings, self.settings["eps"], self.settings["eps_inside"]
-        theirs_inside = self.framework != "torch" and self.rule in (Adagrad, RMSProp)
-        if inside == theirs_inside or (self.framework, self.rule) == ("optax", RMSProp):
-            return
-        if (self.framework, self.rule) == ("torch", Adagrad):
-            settings |= {"eps": 0.0, "initial": _tidy(eps + settings.get("initial", 0))}
-            self.notes.append("Starting the sum at ε puts ε inside the root.")
-        elif self.framework == "optax" and self.rule in (Adam, AdamW):
-            settings |= {"eps": 0.0, "eps_root": eps}
-            self.notes.append("eps_root is the ε inside the root.")
-        else:
-            settings["eps"] = _tidy(eps**0.5 if inside else eps**2)
+    name, inside = signatures.framework_name(framework, name), s.get("eps_inside")
+    if "eps" in s and inside != signatures.eps_is_inside(framework, name):
+        if not signatures.can_move_eps(framework, name):
+            s["eps"] = _rounded(s["eps"] ** (0.5 if inside else 2))
             place, nearest = ("outside", "√ε") if inside else ("inside", "ε²")
-            self.gaps.append(f"{self.title} puts ε {place} the root, where {nearest} is nearest.")
+            differences.append(f"{title} puts ε {place} the root, where {nearest} is nearest.")
+        elif isinstance(rule, Adagrad):
+            s["eps"], s["initial"] = _rounded(s["eps"] + s.get("initial", 0)), 0
+            notes.append("Starting the sum at ε puts ε inside the root.")
+        elif inside:
+            notes.append("eps_root is the ε inside the root.")
+
+    arguments = signatures.framework_arguments(framework, name, s)
+    note = " ".join(["No exact equivalent.", *differences, *notes] if differences else notes)
+    return Line(
+        framework, CALLS[framework].format(name, keywords(arguments)), not differences, note
+    )
 
 
-def _from_lookalike(framework: str, optimizer: Lookalike) -> Line:
-    if framework == optimizer.framework and not optimizer.beyond:
-        code = CALLS[framework].format(optimizer.their_name, keywords(optimizer.arguments))
-        return Line(framework, code, True, "")
-    translation = _Translation(framework, optimizer.rule, optimizer.settings)
-    lost = {
-        quirks.DecayInGradient: "weight_decay",
-        quirks.DecayApart: "weight_decay",
-        quirks.Dampened: "dampening",
-        quirks.FallingRate: "lr_decay",
-    }
-    for quirk, setting in lost.items():
-        if quirk in optimizer.quirks and translation.settings.pop(setting):
-            translation.gaps.append(f"This line leaves out {optimizer.name}'s {setting}.")
-    if optimizer.rule is RMSProp and translation.settings.get("initial") and framework != "optax":
-        translation.gaps.append(f"In {TITLES[framework]} the average always starts at 0.")
-    if quirks.ThenNesterov in optimizer.quirks:
-        translation.gaps.append(f"In {TITLES[framework]} RMSprop has no Nesterov momentum.")
-    if quirks.EpsBeforeCorrection in optimizer.quirks and framework != "keras":
-        translation.gaps.append("Only Keras's ε acts as ε/√(1 − β₂ᵗ).")
-    return translation.line()
-
-
-def _tidy(number: float) -> float:
-    """0.01, not 0.009999999999999998."""
+def _rounded(number: float) -> float:
+    """`number` without rounding error in its last digits: 0.01, not 0.009999999999999998."""
     return float(f"{number:.13g}")
