@@ -16,11 +16,9 @@ Arrays = list[Array]
 
 
 class Layer:
-    """Subclass this with a `forward` and a `backward`. With weights, add the other two members."""
+    """Subclass this with `forward` and `backward`. Weights need `shapes` and `initial_weights`."""
 
-    @property
-    def shapes(self) -> tuple[Shape, ...]:
-        return ()
+    shapes: tuple[Shape, ...] = ()
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
         return []
@@ -48,10 +46,7 @@ class Dense(Layer):
 
     def __post_init__(self) -> None:
         require_choice("init", self.init, ["glorot", "he"])
-
-    @property
-    def shapes(self) -> tuple[Shape, ...]:
-        return (self.inputs, self.outputs), (self.outputs,)
+        self.shapes = (self.inputs, self.outputs), (self.outputs,)
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
         count = self.inputs if self.init == "he" else self.inputs + self.outputs
@@ -100,9 +95,8 @@ class RMSNorm(Layer):
     size: int
     eps: float = 1e-6
 
-    @property
-    def shapes(self) -> tuple[Shape, ...]:
-        return ((self.size,),)
+    def __post_init__(self) -> None:
+        self.shapes = ((self.size,),)
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
         return [np.ones(self.size)]
@@ -126,10 +120,7 @@ class Sequential(Layer):
 
     def __init__(self, *parts: Layer) -> None:
         self.parts = parts
-
-    @property
-    def shapes(self) -> tuple[Shape, ...]:
-        return tuple(shape for part in self.parts for shape in part.shapes)
+        self.shapes = tuple(shape for part in self.parts for shape in part.shapes)
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
         return [w for part in self.parts for w in part.initial_weights(rng)]

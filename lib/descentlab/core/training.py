@@ -83,29 +83,41 @@ class Training:
         if done == 0:
             self._order = self.shuffler.permutation(count)
         rows = self._order[done : done + self.batch_size]
+        x, y, loss = self.data.train.x[rows], self.data.train.y[rows], self.data.loss
         # A short last batch takes a shorter step, or each of its examples would count for more.
-        batch = _Batch(self.network, self.data, rows, len(rows) / min(self.batch_size, count))
+        weight = len(rows) / min(self.batch_size, count)
+        outputs: list[Array] = []  # kept from the gradient, which saves a second forward pass
+
+        def value(theta: Array) -> float:
+            return weight * loss.value(self.network.outputs(theta, x), y) / loss.unit
+
+        def gradient(theta: Array) -> Array:
+            other_loss = () if self.data.classes else (loss,)  # cross-entropy is the default
+            g, found = self.network.gradient(theta, x, y, *other_loss)
+            outputs.append(found)
+            return g if weight == 1 else weight * g
+
         theta = self.stepper.theta
         if not self.history.batch_loss:
             self.history.first_weights = theta.copy()
-        next(self.stepper.run([Objective(batch.value, batch.gradient)]))
-        self._record(batch, theta)
+        next(self.stepper.run([Objective(value, gradient)]))
+        self._record(theta, outputs[0], y)
         if self.history.stopped or self.examples_seen % count == 0:
             self.validate()
         if self.stepper.t % 100 == 0:
             flush_subnormals(self.stepper.state)
 
-    def _record(self, batch: "_Batch", theta: Array) -> None:
-        """Note how the weights `theta` did on `batch`, and stop if the loss has blown up."""
+    def _record(self, theta: Array, outputs: Array, y: Array) -> None:
+        """Score the `outputs` that `theta` gave for a batch, and stop if the loss has blown up."""
         history = self.history
-        loss, accuracy = history.score_outputs(batch.outputs[0], batch.y)
+        loss, accuracy = history.score_outputs(outputs, y)
         if not loss <= self._peak:  # a NaN counts as a peak
             history.peak_weights, self._peak = theta.copy(), loss
         history.batch_loss.append(loss)
         if history.classifies:
             history.batch_accuracy.append(accuracy)
-        self._sizes.append(len(batch.y))
-        self.examples_seen += len(batch.y)
+        self._sizes.append(len(y))
+        self.examples_seen += len(y)
         if reason := blow_up(history, self.data):
             history.diverged, history.stopped = reason, True
         else:
@@ -131,35 +143,16 @@ class Training:
             history.diverged = collapse(history, self.data, outputs)
 
 
-class _Batch:
-    """The loss on some `rows` of the training data, times `weight`, as a function of θ."""
-
-    def __init__(self, network: Network, data: Dataset, rows: Array, weight: float) -> None:
-        self.network, self.data, self.weight = network, data, weight
-        self.x, self.y = data.train.x[rows], data.train.y[rows]
-        self.outputs: list[Array] = []  # from each call of `gradient`, so that scoring is free
-
-    def value(self, theta: Array) -> float:
-        loss = self.data.loss
-        return self.weight * loss.value(self.network.outputs(theta, self.x), self.y) / loss.unit
-
-    def gradient(self, theta: Array) -> Array:
-        other_loss = () if self.data.classes else (self.data.loss,)
-        g, outputs = self.network.gradient(theta, self.x, self.y, *other_loss)
-        self.outputs.append(outputs)
-        return g if self.weight == 1 else self.weight * g
-
-
+@np.errstate(all="ignore")
 def _require_fit(network: Network, theta: Array, data: Dataset) -> None:
     inputs, outputs = data.train.x.shape[1], len(data.classes) or 1
     fits = getattr(network, "sizes", [inputs])[0] == inputs
-    with np.errstate(all="ignore"):
-        if not fits or np.shape(network.outputs(theta, data.train.x[:1])) != (1, outputs):
-            task = f"{outputs} classes" if data.classes else "1 number to predict"
-            raise ValueError(
-                f"{data.name} has {inputs} features and {task}, so the network needs {inputs} "
-                f"inputs and {outputs} output{'s' * (outputs > 1)}. It is {network}."
-            )
+    if not fits or np.shape(network.outputs(theta, data.train.x[:1])) != (1, outputs):
+        task = f"{outputs} classes" if data.classes else "1 number to predict"
+        raise ValueError(
+            f"{data.name} has {inputs} features and {task}, so the network needs {inputs} "
+            f"inputs and {outputs} output{'s' * (outputs > 1)}. It is {network}."
+        )
 
 
 def train(
