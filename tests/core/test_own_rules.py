@@ -166,6 +166,26 @@ def test_the_objectives_value_has_the_gradient_as_its_slope_in_every_batch(class
     assert_allclose(errors, np.zeros(4), atol=1e-6)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_hessian_vector_product_is_not_misled_by_relus_kinks(dtype):
+    """Along the first layer's biases a ReLU network is linear, so H is JᵀSJ for softmax's S."""
+    network, rng = dl.MLP(10, 300, 3), np.random.default_rng(0)
+    x, y = rng.normal(size=(500, 10)).astype(dtype), rng.integers(3, size=500)
+    objective = dl.Objective(None, lambda theta: network.gradient(theta, x, y)[0])
+    for seed in range(10):
+        theta = network.initial_weights(seed, dtype)
+        (w1, b1), (w2, _) = network.layers(theta.astype(float))
+        v = np.zeros_like(theta)
+        direction = network.layers(v)[0][1]
+        direction += rng.normal(size=300)
+        on, p = x @ w1 + b1 > 0, dl.softmax(network.outputs(theta.astype(float), x))
+        dz = (on * direction) @ w2
+        expected = np.mean(on * (p * (dz - np.sum(p * dz, axis=1, keepdims=True)) @ w2.T), axis=0)
+        found = objective.hessian_vector(theta, v)
+        assert found.dtype == dtype
+        assert_allclose(network.layers(found)[0][1], expected, atol=1e-3 * abs(expected).max())
+
+
 def test_a_step_with_no_objective_says_so():
     with pytest.raises(AttributeError, match="no objective here"):
         dl.Stepper(Newton(), [0]).advance(np.ones(1))

@@ -20,9 +20,15 @@ class Objective(NamedTuple):
 
     def hessian_vector(self, theta: Array, v: Array) -> Array:
         """Hv: how fast the gradient changes as `theta` moves along `v`, by central differences."""
-        nudge = np.finfo(theta.dtype).eps ** (1 / 3) * (1 + abs(theta).max())
-        h = nudge / (np.linalg.norm(v) or 1)
-        return (self.gradient(theta + h * v) - self.gradient(theta - h * v)) / (2 * h)
+        at, v = theta.astype(float), np.asarray(v, float)  # float32 cannot hold so small a nudge
+        g, estimates = self.gradient(at), []
+        for nudge in (1e-5, 1e-7, 1e-9):
+            h = nudge * (1 + abs(at).max()) / (np.linalg.norm(v) or 1)
+            ahead, behind = (self.gradient(at + h * v) - g) / h, (g - self.gradient(at - h * v)) / h
+            estimates.append((np.linalg.norm(ahead - behind), (ahead + behind) / 2))
+            if estimates[-1][0] <= 1e-3 * np.linalg.norm(ahead):
+                break  # the two sides agree, so the nudge crossed no kink of a ReLU
+        return min(estimates, key=lambda estimate: estimate[0])[1].astype(theta.dtype)
 
 
 class Stepper:
