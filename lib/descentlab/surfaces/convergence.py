@@ -1,7 +1,7 @@
 """How a run ends, for every pair of values of two settings."""
 
-from collections.abc import Iterator
-from itertools import product
+from collections.abc import Iterator, Mapping
+from itertools import product, repeat
 from math import ceil, prod, sqrt
 from typing import Any, Literal
 
@@ -9,15 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, require_count
-from ..core.base_optimizer import Optimizer
-from ..core.optimizers import OPTIMIZERS
+from ..core.base_optimizer import Optimizer, require_optimizer
 from ..core.stepping import Stepper
-from .descent import MOST_STEPS, starting_point
-from .surface import Surface
+from .descent import MOST_STEPS
+from .elementwise import is_elementwise
+from .surface import Surface, starting_point
 
 MOST_CELLS = 4_000_000
-BLOCK = 4096  # this many cells stay in the processor's cache through all their steps
-SPOT_CHECKS = 16
+CELLS_PER_PASS = 4096  # this many stay in the processor's cache through all their steps
 
 Stage = Literal["draft", "confirmed", "cell by cell"]
 
@@ -29,12 +28,18 @@ def convergence_map(
     steps: int = 100,
     **settings: ArrayLike,
 ) -> Array:
-    """The late loss for each pair of settings: convergence_map(bowl, dl.Adam(), lr=…, beta1=…).
+    """The highest loss in the last tenth of a run, for each pair of values of two `settings`.
 
     Columns follow the first setting and rows the second. A run that overflows gives inf.
+    `surface`, `optimizer`, `start` and `steps` are as in `descend`.
+
+    >>> import descentlab as dl
+    >>> dl.convergence_map(dl.surface("bowl"), dl.HeavyBall(), lr=[0.05, 0.12], beta=[0, 0.5]) < 1
+    array([[ True, False],
+           [ True,  True]])
     """
-    if len(settings) != 2 or not set(settings) <= set(optimizer.settings):
-        known = list(optimizer.settings)
+    known = list(require_optimizer(optimizer).settings)
+    if len(settings) != 2 or not set(settings) <= set(known):
         raise ValueError(f"Give values for two of {known}, not for {list(settings)}.")
     *_, (_, losses) = fill_map(surface, optimizer, start, steps, settings)
     return losses
@@ -45,75 +50,64 @@ def fill_map(
     optimizer: Optimizer,
     start: ArrayLike | None,
     steps: int,
-    settings: dict[str, ArrayLike],
+    settings: Mapping[str, ArrayLike],
 ) -> Iterator[tuple[Stage, Array]]:
-    """Yield the map as it stands, from coarse to fine, so that there is soon something to see."""
+    """Yield `convergence_map`'s array as it fills, from coarse to fine, with its stage.
+
+    An element-wise rule runs many cells at once, in "draft" stages. Any other goes "cell by cell".
+    In both, a cell not yet run holds a neighbour's loss or NaN. The last stage is "confirmed".
+    One of the `settings` that the optimizer lacks, such as "_0", is an axis that changes nothing.
+    """
     require_count("steps", steps, 1, MOST_STEPS)
-    point, axes = starting_point(surface, start), _axes(optimizer, settings)
-    (across, columns), (up, rows) = axes.items()
-    losses = np.empty((len(rows), len(columns)))
+    point = starting_point(surface, start)
+    (across, columns), (up, rows) = axes = [(k, np.ravel(v)) for k, v in settings.items()]
+    require_count("The number of cells", prod(len(values) for _, values in axes), most=MOST_CELLS)
+    varied = [name for name in settings if name in optimizer.settings]
+    losses = np.full((len(rows), len(columns)), np.nan)
 
-    def many_runs(some_rows: slice, some_columns: slice) -> Array:
-        """θ has shape (2, rows, columns) and each setting broadcasts against it: one run a cell."""
-        values = {across: columns[None, some_columns], up: rows[some_rows, None]}
-        starts = point[:, None, None] * np.ones(losses[some_rows, some_columns].shape)
-        return late_loss(surface, optimizer.unchecked(**values), starts, steps)
+    def changes(column_value: Any, row_value: Any) -> dict[str, Any]:
+        return {k: v for k, v in ((across, column_value), (up, row_value)) if k in varied}
 
-    def one_run(row: Any, column: Any) -> Array:
-        values = {across: columns[column].item(), up: rows[row].item()}
-        return late_loss(surface, optimizer.unchecked(**values), point, steps)
+    corners = [changes(end(columns).item(), end(rows).item()) for end in (np.min, np.max)]
+    # `but` refuses a value out of range. It also redoes whatever a rule works out from its settings
+    # when it is made, which would be left stale in a rule that is handed arrays.
+    plain = [_same(optimizer.but(**corner), optimizer.unchecked(**corner)) for corner in corners]
 
-    try:
-        gap = ceil(sqrt(losses.size / BLOCK))  # each pass takes one cell of every gap × gap square
+    if all(plain) and is_elementwise(optimizer, varied, steps):
+        gap = ceil(sqrt(losses.size / CELLS_PER_PASS))  # a pass takes one cell in gap × gap
         for row, column in product(range(min(gap, len(rows))), range(min(gap, len(columns)))):
-            cells = np.s_[row::gap, column::gap]
-            losses[cells] = found = many_runs(*cells)
-            if row == column == 0:  # the first pass stands in for the others until they come
-                losses[:] = found[np.ix_(*(np.arange(n) // gap for n in losses.shape))]
+            # θ has shape (2, rows, columns), and each setting broadcasts against it.
+            values = changes(1.0 * columns[None, column::gap], 1.0 * rows[row::gap, None])
+            cells = losses[row::gap, column::gap]
+            starts = point[:, None, None] * np.ones(cells.shape)
+            cells[:] = _late_loss(surface, optimizer.unchecked(**values), starts, steps)
+            if row == column == 0:
+                losses[:] = cells[np.ix_(*(np.arange(n) // gap for n in losses.shape))]
             yield "draft", losses
-        # A rule that takes a norm or branches on a setting would mix the cells, or raise. So unless
-        # the rule is one of ours, real runs from the best cell to the worst must confirm the map.
-        for cell in [] if type(optimizer) in OPTIMIZERS else _best_to_worst(losses):
-            if not np.isclose(one_run(*cell), losses[cell], rtol=1e-6, atol=1e-25):
-                break
-            yield "draft", losses
-        else:
-            yield "confirmed", losses
-            return
-    except Exception:  # if the rule itself is at fault, the first single run says so
-        pass
-
-    losses[:] = np.nan
-    for size in (16, 8, 4, 2, 1):
-        for row, column in product(range(0, len(rows), size), range(0, len(columns), size)):
-            if size == 16 or row % (2 * size) or column % (2 * size):
-                losses[row : row + size, column : column + size] = one_run(row, column)
-                yield "cell by cell", losses
+    else:
+        for size in (16, 8, 4, 2, 1):
+            for row, column in product(range(0, len(rows), size), range(0, len(columns), size)):
+                if size == 16 or row % (2 * size) or column % (2 * size):  # not run already
+                    rule = optimizer.but(**changes(columns[column].item(), rows[row].item()))
+                    loss = _late_loss(surface, rule, point, steps)
+                    losses[row : row + size, column : column + size] = loss
+                    yield "cell by cell", losses
+    yield "confirmed", losses
 
 
-def late_loss(surface: Surface, optimizer: Optimizer, start: Array, steps: int) -> Array:
-    """The highest loss in the last tenth of a run. One step is only one phase of an oscillation."""
-    stepper = Stepper(optimizer, start)
-    highest = np.full(start.shape[1:], -np.inf)
-    with np.errstate(all="ignore"):
-        for t in range(1, steps + 1):
-            g = np.empty_like(stepper.theta)
-            g[0], g[1] = surface.df(stepper.theta[0], stepper.theta[1])
-            x, y = stepper.advance(g)
-            if t > 0.9 * steps:
-                highest = np.maximum(highest, surface.f(x, y))
+@np.errstate(all="ignore")
+def _late_loss(surface: Surface, optimizer: Optimizer, start: Array, steps: int) -> Array:
+    """The highest loss in the last tenth of a run. The last loss alone may be a lucky one."""
+    stepper, highest = Stepper(optimizer, start), np.full(start.shape[1:], -np.inf)
+    for _ in stepper.run(repeat(surface.objective, steps)):
+        if stepper.t > 0.9 * steps:
+            highest = np.maximum(highest, surface.objective.value(stepper.weights))
     return np.where(np.isfinite(highest), highest, np.inf)
 
 
-def _best_to_worst(losses: Array) -> list[tuple[Any, ...]]:
-    ranks = np.linspace(0, losses.size - 1, SPOT_CHECKS, dtype=int)
-    return [np.unravel_index(cell, losses.shape) for cell in np.argsort(losses, axis=None)[ranks]]
-
-
-def _axes(optimizer: Optimizer, settings: dict[str, ArrayLike]) -> dict[str, Array]:
-    axes = {name: np.ravel(values) for name, values in settings.items()}
-    require_count("The number of cells", prod(map(len, axes.values())), most=MOST_CELLS)
-    for name, values in axes.items():
-        for end in (values.min(), values.max()) if name in optimizer.settings else ():
-            optimizer.but(**{name: end.item()})  # refuses a value outside the setting's range
-    return axes
+def _same(one: Any, other: Any) -> bool:
+    """Whether two rules hold the same values, in their fields and outside them."""
+    if isinstance(one, Optimizer) and isinstance(other, Optimizer):
+        ours, theirs = vars(one), vars(other)
+        return ours.keys() == theirs.keys() and all(_same(ours[k], theirs[k]) for k in ours)
+    return one is other or (one == other) is True

@@ -1,69 +1,51 @@
-"""Let an optimizer walk down a surface."""
+"""Run an optimizer on a surface."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import repeat
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Array, floats, require_count
+from ..core.arrays import Array, is_number, require_count
 from ..core.base_optimizer import Optimizer
 from ..core.schedules import Schedule
-from ..core.stepping import Stepper
-from .surface import Surface
-from .verdicts import Verdict, judge
+from ..core.stepping import Objective, Stepper
+from .advice import Advice, advise
+from .surface import Surface, starting_point
+from .trajectory import PathMaker, Trajectory
+
+__all__ = ["MOST_STEPS", "Advice", "Run", "descend", "record_path", "run_along"]
 
 MOST_STEPS = 1_000_000
-HUGE = 1e100  # a path ends here, while its square can still be computed
 
 
-class Advice(NamedTuple):
-    text: str
-    settings: tuple[str, ...]  # what it says to change: an optimizer's fields, "steps" or "start"
+@dataclass(frozen=True, eq=False, repr=False)
+class Run(Trajectory):
+    """What `descend` returns: `path` and `losses`, the `outcome`, and the `reason` for it."""
 
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """A path, start included. It is cut short only where its numbers overflow or are undefined."""
-
-    surface: Surface
-    optimizer: Optimizer
-    path: Array
-    losses: Array
-    lost_at: Array | None = None  # the first point that could not be kept
+    make_path: PathMaker | None = None  # repeats this run with changes; by default, without noise
 
     @cached_property
-    def verdict(self) -> Verdict:
-        return judge(self.surface, self.path, self.losses, self.lost_at)
-
-    @property
-    def outcome(self) -> str:
-        """As of the last step: converged, descending, stalled, cycling or diverged."""
-        return self.verdict.outcome
-
-    @property
-    def finding(self) -> str:
-        """What the path shows, in one sentence."""
-        return self.verdict.reason.split(". ")[0].rstrip(".") + "."
-
-    @property
     def advice(self) -> tuple[Advice, ...]:
-        """What to try next."""
-        texts = [text.rstrip(".") + "." for text in self.verdict.reason.split(". ")[1:]]
-        return tuple(
-            Advice(t, ("lr",) * ("η" in t) + ("steps",) * ("more steps" in t)) for t in texts
-        )
+        """Changes that each make this run end lower. Finding them takes several more runs."""
+        return advise(self, self.make_path or partial(_path, self.surface, 0, 0))
 
     @property
     def reason(self) -> str:
-        return self.verdict.reason
+        """The finding, followed by the advice."""
+        return " ".join([self.finding, *(advice.text for advice in self.advice)])
 
-    def until(self, step: int) -> "Run":
+    def until(self, step: int) -> Self:
         """The same run, as it stood after `step` steps."""
-        if step >= len(self.path) - (self.lost_at is None):
+        if step >= self.steps:
             return self
-        return Run(self.surface, self.optimizer, self.path[: step + 1], self.losses[: step + 1])
+        if step >= len(self.path):
+            return replace(self, steps_lost=step + 1 - len(self.path))
+        path, losses = self.path[: step + 1], self.losses[: step + 1]
+        return replace(self, path=path, losses=losses, lost_at=None, steps_lost=0)
 
     def __repr__(self) -> str:
         steps = len(self.path) - 1
@@ -80,41 +62,69 @@ def descend(
     noise: float = 0,
     seed: int = 0,
 ) -> Run:
-    """Take `steps` steps from `start`. `noise` is the spread of an error added to each gradient."""
+    """Take `steps` steps with `optimizer` on `surface`, from `start` or the surface's own start.
+
+    schedule: gives a factor on η for each step
+    noise: the standard deviation of an error added to each slope
+    seed: fixes those errors
+
+    >>> import descentlab as dl
+    >>> run = dl.descend(dl.surface("bowl"), dl.GradientDescent(lr=0.11))
+    >>> run.outcome, run.reason
+    ('diverged', 'Diverged at step 1: from there each step overshoots more. Lower η to 0.06.')
+    """
     require_count("steps", steps, 0, MOST_STEPS)
     require_count("seed", seed, least=0)
-    if not 0 <= noise < np.inf:
+    if not (is_number(noise) and noise >= 0):
         raise ValueError(f"noise must be a finite number, at least 0, not {noise!r}.")
+    make_path = partial(_path, surface, noise, seed)
+    path = make_path(optimizer, starting_point(surface, start), steps, schedule)
+    return Run.along(surface, optimizer, path, schedule=schedule, make_path=make_path)
+
+
+def run_along(
+    surface: Surface,
+    optimizer: Optimizer,
+    path: Array,
+    schedule: Schedule | None = None,
+    make_path: PathMaker | None = None,
+) -> Run:
+    """The run of `optimizer` on `surface`, with a `schedule` if any, whose `path` is known.
+
+    make_path(optimizer, start, steps, schedule): makes such a path. Advice is tested with it, so a
+    path that `descend` would not repeat gets no advice without it.
+    """
+    return Run.along(surface, optimizer, path, schedule=schedule, make_path=make_path)
+
+
+@np.errstate(all="ignore")  # a run that overflows gets a verdict, not warnings
+def record_path(stepper: Stepper, objectives: Iterable[Objective], steps: int) -> Array:
+    """The `stepper`'s weights now, and after its step on each of so many `objectives`."""
     path = np.empty((steps + 1, 2))
-    path[0] = starting_point(surface, start)
-    stepper = Stepper(optimizer, path[0], schedule)
-    errors = np.random.default_rng(seed).normal(0, noise, path.shape) if noise else None
-
-    with np.errstate(all="ignore"):  # a run that overflows gets a verdict, not warnings
-        for t in range(1, steps + 1):
-            g = np.array(surface.df(stepper.theta[0], stepper.theta[1]), float)
-            path[t] = stepper.advance(g if errors is None else g + errors[t])
-    return run_along(surface, optimizer, path)
+    path[0] = stepper.theta
+    scored_weights, state = stepper.optimizer.scored_weights, stepper.state
+    for t, _ in enumerate(stepper.run(objectives), start=1):
+        path[t] = scored_weights(stepper.theta, state)
+    return path
 
 
-def run_along(surface: Surface, optimizer: Optimizer, path: Array) -> Run:
-    """The run whose `path` is already known, cut short where its numbers overflow."""
-    with np.errstate(all="ignore"):
-        losses = surface.value(path)
-    kept = np.isfinite(losses) & (abs(path) < HUGE).all(axis=1)
-    if kept.all():
-        return Run(surface, optimizer, path, losses)
-    end = kept.argmin()
-    return Run(surface, optimizer, path[:end], losses[:end], lost_at=path[end])
+def _path(
+    surface: Surface,
+    noise: float,
+    seed: int,
+    optimizer: Optimizer,
+    start: Array,
+    steps: int,
+    schedule: Schedule | None,
+) -> Array:
+    exact = surface.objective
+    objectives = _noisy(exact, noise, seed, steps) if noise else repeat(exact, steps)
+    return record_path(Stepper(optimizer, start, schedule), objectives, steps)
 
 
-def starting_point(surface: Surface, start: ArrayLike | None) -> Array:
-    if not isinstance(surface, Surface):
-        raise ValueError(f"Expected a surface such as dl.surface('bowl'), not {surface!r}.")
-    point = floats(surface.start if start is None else start).astype(float)
-    if point.shape != (2,) or not (abs(point) < HUGE).all():
-        raise ValueError(f"start must be two finite numbers (x, y), not {start!r}.")
-    with np.errstate(all="ignore"):
-        if not np.isfinite(surface.value(point)):
-            raise ValueError(f"The surface is not defined at the start {tuple(point.tolist())}.")
-    return point
+def _noisy(exact: Objective, noise: float, seed: int, steps: int) -> Iterator[Objective]:
+    """Within one step, every call of the gradient has the same error, as it would on one batch."""
+    errors = np.random.default_rng(seed).normal(0, noise, (steps + 1, 2))
+    noisy = Objective(exact.value, lambda theta: exact.gradient(theta) + errors[t])
+    for t in range(1, steps + 1):  # noqa: B007 (the lambda reads it)
+        yield noisy

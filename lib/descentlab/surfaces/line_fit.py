@@ -2,29 +2,30 @@
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Array, require_count
 from ..core.base_optimizer import Optimizer
 from ..core.schedules import Schedule
-from ..core.stepping import Stepper
+from ..core.stepping import Objective, Stepper
 from ..core.training import batches
+from .descent import record_path
 from .surface import Surface
 
 
 def noisy_line(count: int = 100, seed: int = 0) -> tuple[Array, Array]:
-    """Points scattered about y = 2x + 1."""
+    """x and y of `count` points scattered about y = 2x + 1, fixed by the `seed`."""
     rng = np.random.default_rng(seed)
     x = rng.uniform(-1, 2, count)
     return x, 2 * x + 1 + rng.normal(0, 1, count)
 
 
 def line_gradient(w: float, b: float, x: Array, y: Array) -> tuple[float, float]:
-    """(dw, db) of the mean squared error over the points x, y."""
+    """(dw, db) of the mean squared error of the line `w`, `b` over the points `x`, `y`."""
     error = y - (w * x + b)
     return -2 * float(x @ error) / len(x), -2 * float(error.sum()) / len(x)
 
 
 def line_loss(x: Array, y: Array) -> Surface:
-    """The mean squared error over all the points, as a surface over (w, b)."""
+    """The mean squared error over all the points `x`, `y`, as a surface over (w, b)."""
     w0, b0 = np.polyfit(x, y, 1)
     least, mean_x, mean_xx = np.mean((y - (w0 * x + b0)) ** 2), x.mean(), np.mean(x**2)
     # Multiplied out about the best line, the mean no longer needs a pass over the points.
@@ -39,6 +40,7 @@ def line_loss(x: Array, y: Array) -> Surface:
         start=(-1.5, -2),
         floor=least,
         minima=((w0, b0),),
+        axes=("w", "b"),
     )
 
 
@@ -52,14 +54,31 @@ def fit_line(
     summed: bool = False,
     schedule: Schedule | None = None,
 ) -> tuple[Array, list[Array]]:
-    """The path of (w, b), start included, and the rows that each step looked at."""
+    """The path of (w, b), `start` included, and the rows of `x` and `y` that each step used.
+
+    optimizer, batch_size, epochs, schedule: as in `dl.train`
+    summed: whether a batch's loss is the sum of its squared errors, not their mean
+
+    >>> from descentlab import GradientDescent
+    >>> x = np.array([-1.0, 0.0, 1.0])
+    >>> path, rows = fit_line(x, 2 * x + 1, GradientDescent(0.3), batch_size=2, epochs=100)
+    >>> path[-1].round(3), len(rows)
+    (array([2., 1.]), 200)
+    """
+    require_count("epochs", epochs, least=0)
     rng = np.random.default_rng(0)
-    looked_at = [rows for _ in range(epochs) for rows in batches(len(x), batch_size, rng)]
-    stepper = Stepper(optimizer, start, schedule)
-    path = np.empty((len(looked_at) + 1, 2))
-    path[0] = start
-    with np.errstate(all="ignore"):  # too large a rate is there to be seen
-        for t, rows in enumerate(looked_at, start=1):
-            g = np.array(line_gradient(stepper.theta[0], stepper.theta[1], x[rows], y[rows]))
-            path[t] = stepper.advance(g * len(rows) if summed else g)
-    return path, looked_at
+    used = [rows for _ in range(epochs) for rows in batches(len(x), batch_size, rng)]
+    # A short last batch is divided by the full size, or each of its points would count for more.
+    divisor = 1 if summed else min(batch_size, len(x))
+    objectives = (_batch_loss(x[rows], y[rows], len(rows) / divisor) for rows in used)
+    return record_path(Stepper(optimizer, start, schedule), objectives, len(used)), used
+
+
+def _batch_loss(x: Array, y: Array, weight: float) -> Objective:
+    """The mean squared error over a batch, times `weight`."""
+
+    def gradient(theta: Array) -> Array:
+        dw, db = line_gradient(theta[0], theta[1], x, y)
+        return np.array((weight * dw, weight * db))
+
+    return Objective(lambda theta: weight * np.mean((y - theta[0] * x - theta[1]) ** 2), gradient)

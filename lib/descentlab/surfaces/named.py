@@ -5,7 +5,6 @@ import inspect
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ Slopes = tuple[Array, Array]
 
 
 def turned(point: tuple[Any, Any], degrees: float) -> Point:
-    """A point turned anticlockwise about the origin."""
+    """A `point` turned anticlockwise about the origin by so many `degrees`."""
     (x, y), c, s = point, math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return c * x - s * y, s * x + c * y
 
@@ -30,6 +29,7 @@ def bowl(steepness: float = 10, rotation: float = 0, scale: float = 1) -> Surfac
     require_positive("scale", scale)
     if not math.isfinite(rotation):
         raise ValueError(f"rotation must be a finite number of degrees, not {rotation!r}.")
+    steepness, rotation, scale = (np.asarray(n).item() for n in (steepness, rotation, scale))
     # Turning the bowl mixes x and y: it becomes ax² + 2bxy + dy².
     c, s = turned((1, 0), rotation)
     a = scale * (c * c + steepness * s * s)
@@ -42,8 +42,7 @@ def bowl(steepness: float = 10, rotation: float = 0, scale: float = 1) -> Surfac
         minima=((0, 0),),
         lr=0.9 / (scale * max(steepness, 1)),
         even_contours=True,
-        source=f'dl.surface("bowl", {steepness=}, {rotation=}, {scale=})',
-    )
+    ).made_by(f'dl.surface("bowl", {steepness=}, {rotation=}, {scale=})')
 
 
 def rosenbrock() -> Surface:
@@ -96,7 +95,7 @@ def himmelblau() -> Surface:
 
 
 def saddle() -> Surface:
-    """A pass at the origin between two hollows. The start is almost on the ridge."""
+    """A saddle point at the origin, between two minima. The start leads almost straight to it."""
     return Surface(
         "saddle",
         lambda x, y: x**2 + (y**2 - 4) ** 2 / 8,
@@ -107,7 +106,7 @@ def saddle() -> Surface:
 
 
 def plateau() -> Surface:
-    """One hollow in a plain, where the gradient is almost zero."""
+    """One minimum, surrounded by flat ground where the gradient is almost zero."""
 
     def depth(x: Array, y: Array) -> Array:
         return np.exp(-(x**2 + 2 * y**2) / 2)
@@ -124,7 +123,7 @@ def plateau() -> Surface:
 
 
 def bumpy() -> Surface:
-    """A wide bowl full of dents. Each is a local minimum; only the middle one is the lowest."""
+    """A wide bowl with many local minima. The one in the middle is the lowest."""
     return Surface(
         "bumpy",
         lambda x, y: (x**2 + y**2) / 2 + 2 - np.cos(3 * x) - np.cos(3 * y),
@@ -151,8 +150,14 @@ def surface(
 ) -> Surface:
     """A surface from a name, a formula such as "x^2 + 2xy", or a function f(x, y) or f(point).
 
-    `view` is (left, right, bottom, top); it and `start` are chosen to suit unless given.
-    `gradient` goes with a function. `shape` is for the bowl: steepness, rotation and scale.
+    what: one of those, or a surface that is to get a new view or start
+    view: (left, right, bottom, top). It and `start` are chosen to suit unless given
+    gradient: for a function, another that returns its two slopes
+    shape: for the bowl, its steepness, rotation and scale
+
+    >>> line = surface("(w - 1)^2 + b^2")
+    >>> line.axes, line.minima
+    (('w', 'b'), ((1.0, 0.0),))
     """
     name = what.strip().lower() if isinstance(what, str) else ""
     for setting in shape:
@@ -162,14 +167,11 @@ def surface(
         raise ValueError("gradient goes with a Python function. Other surfaces know their own.")
     if name in LANDSCAPES:
         named = LANDSCAPES[name](**shape)
-        what = replace(named, source=named.source or f'dl.surface("{name}")')
+        what = named.made_by(named.source or f'dl.surface("{name}")')
     if isinstance(what, Surface):
-        if view is None and start is None:
-            return what
-        chosen_by_hand = what.name in LANDSCAPES or not what.source
-        return frame(what, view, start, new=False, tuned=chosen_by_hand)
+        return what if view is None and start is None else frame(what, view, start, new=False)
     if callable(what):
-        return frame(from_function(what, gradient), view, start, new=True, tuned=False)
+        return frame(from_function(what, gradient), view, start, new=True)
     if not isinstance(what, str):
         raise ValueError(f"A surface is a name, a formula in quotes or a function, not {what!r}.")
     try:
@@ -181,4 +183,4 @@ def surface(
         hint = f'Did you mean "{close[0]}"?' if close else f"As a formula: {error}"
         names = ", ".join(LANDSCAPES)
         raise ValueError(f"No surface is called {what!r}. The names are {names}. {hint}") from None
-    return frame(typed, view, start, new=True, tuned=False)
+    return frame(typed, view, start, new=True)

@@ -5,12 +5,12 @@ formula it would also simplify: that can take for ever, and it makes √x·√x 
 """
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
 
+from ..surface import Surface
 from .operations import operation, to_numpy
 from .parser import Tree, parse
 
@@ -26,12 +26,13 @@ class _Term(NamedTuple):
     dy: sp.Expr = sp.S.Zero
 
 
-def read_formula(typed: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
-    """f(x, y) and its slopes df(x, y). Both are NaN where the formula is undefined."""
-    program = _Program(parse(typed))
+def read_formula(typed: str) -> Surface:
+    """The `typed` formula's f, df and axes. f and df are NaN where the formula is undefined."""
+    tree, axes = parse(typed)
+    program = _Program(tree)
     inputs, numbers = (X, Y, *program.constants), tuple(program.constants.values())
-    value = to_numpy(inputs, *_recycled(program.result.value, program.lines))
-    everything = to_numpy(inputs, *_recycled(sp.Tuple(*program.result), program.lines))
+    value = to_numpy(inputs, *_needed_lines(program.result.value, program.lines))
+    everything = to_numpy(inputs, *_needed_lines(sp.Tuple(*program.result), program.lines))
 
     @np.errstate(all="ignore")
     def f(x: Any, y: Any) -> Any:
@@ -43,19 +44,19 @@ def read_formula(typed: str) -> tuple[Callable[[Any, Any], Any], Callable[[Any, 
         total = z + dx + dy
         if not math.isnan(total if isinstance(total, float) else total.sum()):
             return dx, dy
-        return _settled(dx, z), _settled(dy, z)
+        return _defined_slope(dx, z), _defined_slope(dy, z)
 
-    return f, df
+    return Surface(" ".join(typed.split()), f, df, axes=axes, fixed_rates=False)
 
 
-def _settled(slope: Any, z: Any) -> Any:
+def _defined_slope(slope: Any, z: Any) -> Any:
     """No slope where there is no surface; and 0 for the 0·∞ at the tip of a cone, as for |x|."""
     tip = np.isnan(slope) & np.isfinite(z)
     return np.where(np.isnan(z), np.nan, np.where(tip, 0.0, slope))[()]
 
 
-def _recycled(result: sp.Basic, lines: Lines) -> tuple[sp.Basic, Lines]:
-    """Only the lines that `result` needs, with names used again: each name holds a whole array."""
+def _needed_lines(result: sp.Basic, lines: Lines) -> tuple[sp.Basic, Lines]:
+    """The lines that `result` needs. Names are reused to save memory: each holds a whole array."""
     temporary = {symbol for symbol, _ in lines}
     names: dict[sp.Symbol, sp.Symbol] = {}
     spare: list[sp.Symbol] = []

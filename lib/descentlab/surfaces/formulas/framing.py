@@ -10,37 +10,37 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Array
-from ..descent import HUGE, starting_point
-from ..surface import Surface, View
-from .functions import read_function, spelling
+from ..surface import LARGEST_COORDINATE, Surface, View, starting_point
+from .functions import read_function
+from .source import source_of
 from .suggestions import find_rate, find_start
-from .survey import height, survey, within
-from .views import around, find_view
+from .survey import cell_centres, height, survey, within
+from .views import around, find_view, square
 
-PLACE = re.compile(r"(, view=\([^()]*\))?(, start=\([^()]*\))?\)$")
+VIEW_AND_START = re.compile(r"(, view=\([^()]*\))?(, start=\([^()]*\))?\)$")
+LOWEST_RATE, GOOD_RATE = 1e-4, 3e-3  # the labs' sliders for η end at the first
 
 
 def from_formula(typed: str) -> Surface:
+    """The surface of a `typed` formula, still to be framed."""
     from .calculus import read_formula  # SymPy takes a while to load
 
-    f, df = read_formula(typed)
-    name = " ".join(typed.split())
-    return Surface(name, f, df, source=f"dl.surface({json.dumps(name, ensure_ascii=False)})")
+    surface = read_formula(typed)
+    return surface.made_by(f"dl.surface({json.dumps(surface.name, ensure_ascii=False)})")
 
 
 def from_function(function: Callable[..., Any], gradient: Callable[..., Any] | None) -> Surface:
-    f, df = read_function(function, gradient)
-    code = spelling(function)
-    given = f", gradient={spelling(gradient)}" if gradient else ""
-    return Surface(code.split(": ", 1)[-1], f, df, source=f"dl.surface({code}{given})")
+    """The surface of a Python `function` and its `gradient`, if any, still to be framed."""
+    surface = read_function(function, gradient)
+    parts = [source_of(given) for given in (function, gradient) if given is not None]
+    return surface.made_by(f"dl.surface({', gradient='.join(parts)})" if all(parts) else "")
 
 
-@np.errstate(all="ignore")  # the search strays where a surface overflows or is undefined
+@np.errstate(all="ignore")  # the search visits points where f overflows or is undefined
 def frame(
-    surface: Surface, view: ArrayLike | None, start: ArrayLike | None, *, new: bool, tuned: bool
+    surface: Surface, view: ArrayLike | None, start: ArrayLike | None, *, new: bool
 ) -> Surface:
-    """A `new` surface has no view or start of its own yet. A `tuned` one keeps its rates."""
-    asked = {"view": view is not None or not new, "start": start is not None or not new}
+    """`surface` with this `view` and `start`. For None it keeps its own, unless it is `new`."""
     point = None if start is None else starting_point(surface, _numbers("start", start, "x, y"))
     if view is not None:
         edges = _checked_view(view)
@@ -52,28 +52,72 @@ def frame(
         point = np.array(surface.start, float)
 
     if new or edges != surface.view or point is None:
-        surface = replace(surface, view=edges)
-        surveys = survey(surface, edges)
-        if not surveys:
-            raise ValueError(f"{surface.name} is not defined anywhere in the view {edges}.")
-        (seen,) = surveys
-        point = np.array(find_start(seen)) if point is None else point
-        floor = min(seen.floor, float(height(surface, point)) if within(point, edges) else np.inf)
-        surface = replace(surface, floor=floor, minima=seen.minima)
-        if not tuned:
-            even = seen.relief >= 0.2 * (seen.defined.max() - floor)
-            surface = replace(surface, even_contours=bool(even), adaptive_lr=surface.width / 80)
-    surface = replace(surface, start=(float(point[0]), float(point[1])))
+        framed = _measured(surface, edges, point)
+    else:
+        framed = _starting_at(surface, point)
+    if point is None and not surface.fixed_rates and framed.lr < LOWEST_RATE:
+        closer = _less_steep(framed)
+        if view is None:
+            framed = closer
+        elif within(np.array(closer.start), edges):
+            framed = _starting_at(framed, np.array(closer.start))
 
-    place = "".join(f", {key}={_text(getattr(surface, key))}" for key in asked if asked[key])
-    source = PLACE.sub(f"{place})", surface.source, count=1)
-    return replace(surface, source=source, lr=surface.lr if tuned else find_rate(surface))
+    given = {"view": view is not None or not new, "start": start is not None or not new}
+    arguments = "".join(f", {key}={_text(getattr(framed, key))}" for key in given if given[key])
+    return framed.made_by(VIEW_AND_START.sub(f"{arguments})", surface.source, count=1))
+
+
+def _measured(surface: Surface, view: View, start: Array | None) -> Surface:
+    """`surface` with its floor, minima and rates in `view`."""
+    surface = replace(surface, view=view)
+    surveys = survey(surface, view)
+    if not surveys:
+        raise ValueError(f"{surface.name} is not defined anywhere in the view {view}.")
+    (seen,) = surveys
+    start = np.array(find_start(seen)) if start is None else start
+    floor = min(seen.floor, float(height(surface, start)) if within(start, view) else np.inf)
+    surface = replace(surface, floor=floor, minima=seen.minima)
+    if not surface.fixed_rates:
+        even = seen.typical_height >= 0.2 * (seen.defined.max() - floor)
+        surface = replace(surface, even_contours=bool(even), adaptive_lr=surface.width / 80)
+    return _starting_at(surface, start)
+
+
+def _starting_at(surface: Surface, start: Array) -> Surface:
+    surface = replace(surface, start=(float(start[0]), float(start[1])))
+    return surface if surface.fixed_rates else replace(surface, lr=find_rate(surface))
+
+
+def _less_steep(surface: Surface) -> Surface:
+    """A closer view, where the rate can be larger. In ±4, e^(x² + y²) needs η = 3e-10."""
+    tried = [surface]
+    while len(tried) <= 8 and tried[-1].lr < GOOD_RATE:
+        view = _half_view(tried[-1])
+        if not np.isfinite(height(surface, cell_centres(view))).any():
+            break
+        tried.append(_measured(surface, view, None))
+    best = max(closer.lr for closer in tried)
+    enough = max(best / 3, LOWEST_RATE) if best >= LOWEST_RATE else best / 3
+    return next(closer for closer in tried if closer.lr >= enough)
+
+
+def _half_view(surface: Surface) -> View:
+    """A square half as wide: around all the minima if they fit, else around a central low point."""
+    middle, reach = np.reshape(surface.view, (2, 2)).mean(axis=1), surface.width / 4
+    points = np.array(surface.minima)
+    if not surface.minima:  # a valley or a slope
+        cells = cell_centres(surface.view)
+        heights = height(surface, cells)
+        points = cells[heights <= np.quantile(heights[heights < np.inf], 0.05, method="higher")]
+    elif len(points) > 1 and abs(points - middle).max() < 0.8 * reach:
+        return square(middle, reach)
+    return square(points[np.hypot(*(points - middle).T).argmin()], reach)
 
 
 def _checked_view(view: ArrayLike) -> View:
     left, right, bottom, top = _numbers("view", view, "left, right, bottom, top").tolist()
     for low, high in ((left, right), (bottom, top)):
-        if not high - low > max(1e-9 * abs(low), 1 / HUGE):
+        if not high - low > max(1e-9 * abs(low), 1 / LARGEST_COORDINATE):
             raise ValueError(
                 f"view must have left below right and bottom below top, with room between "
                 f"them, not {(left, right, bottom, top)}."
@@ -86,7 +130,7 @@ def _numbers(name: str, value: ArrayLike, parts: str) -> Array:
         numbers = np.array(value, float)
     except (TypeError, ValueError, OverflowError):
         numbers = np.array([])
-    if numbers.shape != (parts.count(",") + 1,) or not (abs(numbers) < HUGE).all():
+    if numbers.shape != (parts.count(",") + 1,) or not (abs(numbers) < LARGEST_COORDINATE).all():
         raise ValueError(f"{name} must be the finite numbers ({parts}), not {value!r}.")
     return numbers
 

@@ -1,13 +1,15 @@
 """Make a student's Python function work on arrays, however it was written, and find its slopes."""
 
-import ast
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...core.arrays import Array
+from ..surface import Surface
+from .source import describe
 
 Function = Callable[..., Any]
 
@@ -16,8 +18,8 @@ STEP = 6e-6  # the cube root of a float's precision: best for central difference
 PROBES = np.random.default_rng(0).normal(size=(2, 4, 9)) * np.array([[0.3], [1], [4], [50]])
 
 
-def read_function(function: Function, gradient: Function | None) -> tuple[Function, Function]:
-    """f(x, y) and its slopes df(x, y), for numbers and arrays. NaN where `function` fails."""
+def read_function(function: Function, gradient: Function | None) -> Surface:
+    """The f, df and axes of `function`, NaN where it fails. `gradient` gives its slopes, if any."""
     f = _for_arrays(function, ())
 
     @np.errstate(all="ignore")
@@ -25,30 +27,20 @@ def read_function(function: Function, gradient: Function | None) -> tuple[Functi
         h, k = STEP * (1 + abs(x)), STEP * (1 + abs(y))
         return (f(x + h, y) - f(x - h, y)) / (2 * h), (f(x, y + k) - f(x, y - k)) / (2 * k)
 
+    names = [p.name for p in _positional(function)[:2]]
+    axes = (names[0], names[1]) if len(names) == 2 and not _takes_point(function) else ("x", "y")
+    surface = Surface(describe(function), f, numerical, axes=axes, fixed_rates=False)
     if gradient is None:
-        return f, numerical
+        return surface
     if not callable(gradient):
         raise ValueError(f"gradient must be a function that gives two slopes, not {gradient!r}.")
     slopes = _for_arrays(gradient, (2,))
     _check_slopes(slopes, numerical)
-    return f, lambda x, y: tuple(slopes(x, y))
-
-
-def spelling(function: Function) -> str:
-    """How to write the function in Python: its name, or the whole of a lambda."""
-    name = getattr(function, "__name__", "")
-    if name == "<lambda>":
-        try:
-            nodes = ast.walk(ast.parse(inspect.getsource(function).strip()))
-            (only,) = (node for node in nodes if isinstance(node, ast.Lambda))
-            return ast.unparse(only)
-        except (OSError, SyntaxError, ValueError):  # no source, or several lambdas on its line
-            pass
-    return name if name.isidentifier() else "f"
+    return replace(surface, df=lambda x, y: tuple(slopes(x, y)))
 
 
 def _for_arrays(function: Function, shape: tuple[int, ...]) -> Function:
-    name, wanted = spelling(function), "two slopes" if shape else "one number"
+    name, wanted = describe(function), "two slopes" if shape else "one number"
     call = (lambda x, y: function(np.array([x, y]))) if _takes_point(function) else function
 
     def at_point(x: float, y: float) -> Any:
@@ -92,12 +84,16 @@ def _means_undefined(error: Exception) -> bool:
     return isinstance(error, ArithmeticError) or (isinstance(error, ValueError) and outside_domain)
 
 
-def _takes_point(function: Function) -> bool:
+def _positional(function: Function) -> list[inspect.Parameter]:
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # some built-in functions do not say
-        return False
-    named = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+        return []
+    return [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+
+
+def _takes_point(function: Function) -> bool:
+    named = _positional(function)
     return len(named) == 1 or (
         sum(p.default is p.empty for p in named) == 1 and named[1].name != "y"
     )
@@ -108,9 +104,9 @@ def _check_slopes(slopes: Function, numerical: Function) -> None:
     points: Array = PROBES.reshape(2, -1)
     given, measured = slopes(*points), np.array(numerical(*points))
     size = np.hypot(*measured)
-    telling = np.isfinite(size) & (size > 0)
-    wrong = telling & ~(np.hypot(*(given - measured)) <= 0.01 * size)
-    if wrong.sum() > telling.sum() / 2:  # a few may sit on a kink, or be lost in rounding
+    usable = np.isfinite(size) & (size > 0)
+    wrong = usable & ~(np.hypot(*(given - measured)) <= 0.01 * size)
+    if wrong.sum() > usable.sum() / 2:  # a few may sit on a kink, or be lost in rounding
         at, says, truth = (
             "({:.4g}, {:.4g})".format(*pair[:, wrong.argmax()])
             for pair in (points, given, measured)

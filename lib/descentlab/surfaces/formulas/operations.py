@@ -33,6 +33,8 @@ FUNCTIONS = {
 
 
 class Operation(NamedTuple):
+    """An operator or a function, in terms of the symbols a and b."""
+
     inputs: tuple[sp.Symbol, ...]
     value: sp.Expr
     slopes: tuple[sp.Expr, ...]  # one for each input
@@ -40,6 +42,7 @@ class Operation(NamedTuple):
 
 @cache
 def operation(name: str) -> Operation:
+    """The operator or function called `name`, with its slopes."""
     value = (OPERATORS | FUNCTIONS)[name]
     inputs = (A, B) if value.has(B) else (A,)
     return Operation(inputs, value, tuple(_slope(value, symbol) for symbol in inputs))
@@ -53,7 +56,7 @@ def _slope(value: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
 
 @cache
 def calculator(name: str) -> Callable[..., Any]:
-    """One operation as a NumPy function."""
+    """The operation called `name`, as a NumPy function."""
     inputs, value, _ = operation(name)
     return to_numpy(inputs, value)
 
@@ -61,7 +64,7 @@ def calculator(name: str) -> Callable[..., Any]:
 def to_numpy(
     inputs: Sequence[sp.Symbol], result: Any, lines: Sequence[tuple[sp.Symbol, sp.Expr]] = ()
 ) -> Callable[..., Any]:
-    """A function that works through the assignments in `lines`, then returns `result`."""
+    """A function of `inputs` that makes the assignments in `lines`, then returns `result`."""
     return sp.lambdify(
         inputs, result, [{"numpy": np}], _Printer, cse=lambda _: (lines, result), docstring_limit=0
     )

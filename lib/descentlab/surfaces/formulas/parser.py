@@ -1,7 +1,7 @@
 """Read a formula by the rules of school algebra. What could mean two things is refused.
 
 The result is the formula's tree, listed with each operation after its operands: 2x + y is
-(2.0, "x", "*", "y", "+"). Nothing that was typed gets past this file but floats and known names.
+(2.0, "x", "*", "y", "+"). Nothing that was typed leaves this file except floats and known names.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import NoReturn
 import numpy as np
 
 from .operations import FUNCTIONS, calculator, operation
-from .tokens import CONSTANTS, Token, tidy, tokenize
+from .tokens import CONSTANTS, Token, tokenize
 
 MOST_NESTING = 20
 
@@ -21,23 +21,25 @@ LETTERS = {"x", "y", *CONSTANTS}
 OPERANDS = {"number", *LETTERS, *BRACKETS, *FUNCTIONS}  # the tokens that can begin one
 
 
-def parse(typed: str) -> Tree:
-    parser = _Parser(tidy(typed))
+def parse(typed: str) -> tuple[Tree, tuple[str, str]]:
+    """The tree of the `typed` formula, and the names of the variables that it calls x and y."""
+    text, tokens, names = tokenize(typed)
+    parser = _Parser(text, tokens)
     if parser.next == "end":
         raise ValueError("The formula is empty. Try x^2 + 10y^2.")
     tree = parser.sum()
     parser.expect("end", 0)
-    return tree
+    return tree, names
 
 
 class _Parser:
     """One method for each level of precedence, loosest first. `first` is a token's position."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, tokenize(text)
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self.text, self.tokens = text, tokens
         self.at = self.depth = 0
         self.in_bars = False
-        self.doubtful_bar = False  # a closing | has been met that might have opened instead
+        self.ambiguous_bar = False  # a closing | has been met that might have opened instead
 
     def sum(self) -> Tree:
         first, tree = self.at, self.product()
@@ -49,7 +51,7 @@ class _Parser:
         first, tree, sign = self.at, self.signed(), "*"
         while self.next in ("*", "/") or self.operand_follows():
             if self.operand_follows():
-                self.check_unwritten_times(first, after_division=sign == "/")
+                self.check_implicit_product(first, after_division=sign == "/")
             else:
                 sign = self.take().kind
             tree = self.apply(first, sign, tree, self.signed())
@@ -77,17 +79,17 @@ class _Parser:
         exponent, last = self.signed(), self.tokens[self.at - 1]
         if last.kind == "number" and exponent in ((1,), (-1,)) and self.next == "/":
             self.refuse(first, "put a fraction in brackets, as in x^(1/2)", ahead=2)
-        # x^2y is everyday algebra, but e^2x and x^xy may be meant as one exponent.
+        # x^2y is ordinary algebra, but e^2x and x^xy may be meant as one exponent.
         touching = self.next in LETTERS and self.tokens[self.at].start == last.end
-        everyday = last.kind == "number" and not _is_number(base)
-        if touching and not everyday and last.kind not in BRACKETS.values():
+        ordinary = last.kind == "number" and not _is_number(base)
+        if touching and not ordinary and last.kind not in BRACKETS.values():
             self.refuse(first, "show where the power ends, as in e^(2x) or (e^2)x")
         return self.apply(first, "^", base, exponent)
 
     def atom(self) -> Tree:
         first = self.at
         if self.next not in OPERANDS and self.next != "|":
-            self.refuse(max(first - 1, 0), "a number, x or y is missing")
+            self.refuse(max(first - 1, 0), "a number or a variable is missing")
         token = self.take()
         if token.kind in FUNCTIONS:
             return self.call(first, token.kind)
@@ -95,7 +97,7 @@ class _Parser:
             return self.enclosed(first, BRACKETS[token.kind])[0]
         if token.kind == "|":
             tree = self.apply(first, "abs", *self.enclosed(first, "|"))
-            self.doubtful_bar |= self.next in OPERANDS
+            self.ambiguous_bar |= self.next in OPERANDS
             return tree
         return (token.kind,) if token.kind in ("x", "y") else self.number(first, token.value)
 
@@ -128,7 +130,7 @@ class _Parser:
         self.in_bars = outside
         return trees
 
-    def check_unwritten_times(self, first: int, after_division: bool) -> None:
+    def check_implicit_product(self, first: int, after_division: bool) -> None:
         before, *coming = (token.kind for token in self.tokens[self.at - 1 : self.at + 3])
         if self.next == "number":
             self.refuse(self.at - 1, "a * or ^ is missing before the number")
@@ -136,8 +138,8 @@ class _Parser:
             self.refuse(first, "show what is divided by, as in (1/2)x or 1/(2x)")
         indexed = self.next in BRACKETS and coming[1:] == ["number", BRACKETS[self.next]]
         if indexed and before in ("x", "y"):
-            self.refuse(self.at - 1, "the two variables are plain x and y", ahead=3)
-        if self.next == "|" and self.doubtful_bar and before != "|":
+            self.refuse(self.at - 1, "write an index without brackets, as in x_1", ahead=3)
+        if self.next == "|" and self.ambiguous_bar and before != "|":
             self.refuse(0, "these bars pair up in two ways; write abs(…)")
 
     def apply(self, first: int, name: str, *operands: Tree) -> Tree:

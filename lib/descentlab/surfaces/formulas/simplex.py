@@ -1,4 +1,4 @@
-"""Nelder and Mead's downhill simplex, from many starts at once. Kinks do not trouble it."""
+"""Nelder and Mead's downhill simplex, from many starts at once. It needs no gradient."""
 
 from collections.abc import Callable
 
@@ -11,8 +11,8 @@ MOST_ROUNDS = 250
 REFLECT, EXPAND, CONTRACT = 1.0, 2.0, -0.5
 
 
-def sink(height: Callable[[Array], Array], starts: Array, low: Array, high: Array) -> Array:
-    """Where each start comes to rest, kept between its own corners `low` and `high`."""
+def minimize(height: Callable[[Array], Array], starts: Array, low: Array, high: Array) -> Array:
+    """A local minimum of `height` for each of `starts`, within its corners `low` and `high`."""
     size = (high - low)[:, None]
     triangles = starts[:, None] + size * np.array([[0, 0], [0.01, 0.002], [-0.003, 0.01]])
 

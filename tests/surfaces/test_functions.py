@@ -61,7 +61,44 @@ def test_a_given_gradient_is_used_exactly():
     surface = dl.surface(with_math, VIEW, gradient=slopes)
     np.testing.assert_array_equal(surface.gradient(POINTS), 2 * (POINTS - (1, 0)))
     assert surface.name == "with_math"
-    assert surface.source == "dl.surface(with_math, gradient=slopes, view=(-3, 3, -3, 3))"
+    assert surface.source == ""  # `slopes` exists only inside this test
+
+
+def test_the_axes_are_named_after_the_parameters():
+    assert dl.surface(lambda w, b: w**2 + b**2, VIEW).axes == ("w", "b")
+    assert dl.surface(SAME["point"], VIEW).axes == ("x", "y")
+
+
+def test_source_is_given_where_it_makes_the_same_surface():
+    pair = dl.surface(lambda x, y: x**2 + y, VIEW, gradient=lambda x, y: (2 * x, 1))
+    broken_line = dl.surface(
+        lambda x, y: x**2
+        + np.cos(y),
+        VIEW,
+    )  # fmt: skip
+    for surface in (pair, broken_line, *(dl.surface(function, VIEW) for function in SAME.values())):
+        again = eval(surface.source)
+        np.testing.assert_array_equal(again.value(POINTS), surface.value(POINTS))
+        np.testing.assert_array_equal(again.gradient(POINTS), surface.gradient(POINTS))
+
+
+def test_source_is_empty_where_it_would_not():
+    k = 3
+
+    def with_if(x, y):  # the name of another function at the top level
+        return x**2 + y**2
+
+    functions = [
+        with_if,
+        lambda x, y: k * x**2 + y**2,
+        lambda x, y, k=k: k * x**2 + y**2,
+        lambda x, y: VIEW[1] * x**2 + y**2,
+        eval("lambda x, y: x**2 + y**2"),
+        np.hypot,
+    ]
+    for function in functions:
+        surface = dl.surface(function, VIEW)
+        assert surface.source == dl.surface(surface, start=(1, 1)).source == ""
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,33 @@ MEANINGS = [
 @pytest.mark.parametrize(("spellings", "expected"), MEANINGS, ids=[m[0][0] for m in MEANINGS])
 def test_spellings(spellings, expected):
     for typed in spellings:
-        assert read_formula(typed)[0](x, y) == pytest.approx(expected, rel=1e-14), typed
+        assert read_formula(typed).f(x, y) == pytest.approx(expected, rel=1e-14), typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "axes", "expected"),
+    [
+        ("(w-1)^2 + b^2", ("w", "b"), (x - 1) ** 2 + y**2),
+        ("B + 2W", ("w", "b"), y + 2 * x),
+        ("0.1 x1^2 + 2 x2^2", ("x1", "x2"), 0.1 * x**2 + 2 * y**2),
+        ("x2 - 2x1x2", ("x1", "x2"), y - 2 * x * y),
+        ("x_1^2 + 3x_{2}", ("x_1", "x_2"), x**2 + 3 * y),
+        ("x_2^2", ("x_1", "x_2"), y**2),
+        ("θ₁² + 3θ₂²", ("θ₁", "θ₂"), x**2 + 3 * y**2),
+        ("J(θ) = θ₁ - θ₀", ("θ₀", "θ₁"), y - x),
+        ("theta1 + exp(theta2)", ("theta1", "theta2"), x + math.exp(y)),
+        ("log2(w1) + w2", ("w1", "w2"), math.log2(x) + y),
+        ("abs(a) + a tan(b)", ("a", "b"), x + x * math.tan(y)),
+        ("u^2v", ("u", "v"), x * x * y),
+        ("f(b, w) = b - w", ("b", "w"), x - y),
+        ("L(slope, bias) = slope^2 + sin(bias)", ("slope", "bias"), x**2 + math.sin(y)),
+        ("lambda s, t: s tan(t)", ("s", "t"), x * math.tan(y)),
+        ("f(x) = x + 2y", ("x", "y"), x + 2 * y),
+    ],
+)
+def test_other_names_for_the_variables(typed, axes, expected):
+    surface = read_formula(typed)
+    assert surface.axes == axes and surface.f(x, y) == pytest.approx(expected, rel=1e-14)
 
 
 REFUSALS = {
@@ -91,7 +117,18 @@ REFUSALS = {
     "y = x^2": '"="',
     "x^2+y^2=1": '"="',
     r"\frac{x}{y}": "LaTeX",
-    "x₁+x₂": "x₁",
+    "x2^2": '"x2"',
+    "x1 + y": '"y"',
+    "x1 + x3": '"x3"',
+    "x1 + x12": '"x12"',
+    "x0 + x1 + x2": "pair",
+    "w^2 + x^2": "two variables",
+    "ax^2 + by^2": '"ax"',
+    "a^2 + asin(b)": "a sin or arcsin",
+    "ew + b": '"ew"',
+    "f(w, b) = w + x": '"x"',
+    "f(a, a) = a": "two names",
+    "f(e, x) = e + x": '"e" as a variable',
     "x!": '"!"',
     " ": "empty",
     "sqrt(-1-x^2)": "no point",
@@ -109,7 +146,7 @@ def test_refusals_name_the_part(typed):
 
 def test_the_limit_of_length():
     longest = "+x" * (MOST_CHARACTERS // 2)
-    assert read_formula(longest)[1](x, y) == (MOST_CHARACTERS // 2, 0)
+    assert read_formula(longest).df(x, y) == (MOST_CHARACTERS // 2, 0)
     with pytest.raises(ValueError, match=f"{MOST_CHARACTERS} characters"):
         dl.surface(longest + "y")
 
@@ -141,7 +178,8 @@ ORACLES = {
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_each_function_and_its_slopes(name):
     two = name in ("max", "min", "pow", "hypot", "atan2")
-    f, df = read_formula(f"{name}(x, y)" if two else f"{name}(xy)")
+    surface = read_formula(f"{name}(x, y)" if two else f"{name}(xy)")
+    f, df = surface.f, surface.df
     truth = ORACLES[name] if two else lambda a, b: ORACLES[name](a * b)
     for a, b in ((0.4, 1.3), (1.1, -0.6), (-0.5, 0.9)):
         try:
@@ -174,7 +212,7 @@ def test_each_function_and_its_slopes(name):
     ],
 )
 def test_awkward_gradients(typed, point, slopes):
-    surface = dl.Surface(typed, *read_formula(typed))
+    surface = read_formula(typed)
     np.testing.assert_array_equal(surface.gradient(point), slopes)
     np.testing.assert_array_equal(surface.gradient([point] * 3), [slopes] * 3)
 
@@ -200,12 +238,12 @@ formulas = st.recursive(
 @given(formulas)
 def test_the_chain_rule_agrees_with_sympy_on_the_whole_formula(formula):
     typed, expr = formula
-    f, df = read_formula(typed)
+    surface = read_formula(typed)
     truth = [float(part.xreplace({X: x, Y: y})) for part in (expr, expr.diff(X), expr.diff(Y))]
-    assert [f(x, y), *df(x, y)] == pytest.approx(truth, rel=1e-10, abs=1e-12)
+    assert [surface.f(x, y), *surface.df(x, y)] == pytest.approx(truth, rel=1e-10, abs=1e-12)
 
 
-PIECES = [*"xxyy20e+-*/^()|²√π.,= ", "1e300", "sin", "exp(", "log(", "max(", "**"]
+PIECES = [*"xxyywbθ₁_120e+-*/^()|²√π.,= ", "1e300", "sin", "exp(", "log(", "max(", "**"]
 
 
 @settings(quick, max_examples=200)

@@ -7,6 +7,8 @@ import pytest
 import descentlab as dl
 from descentlab import Adagrad, Adam, HeavyBall, Momentum, RMSProp
 from descentlab import GradientDescent as Descent
+from descentlab.surfaces.descent import run_along
+from descentlab.surfaces.findings import Finding
 from descentlab.surfaces.named import LANDSCAPES
 
 BOWL = dl.surface("bowl")
@@ -18,7 +20,7 @@ RUNS = [
     ("bowl", Descent(0.1001), 100, "diverged", "overshoots"),
     ("bowl", Descent(0.0999), 100, "descending", "Lower η"),
     ("bowl", RMSProp(0.1), 500, "cycling", "decay"),
-    ("bowl", RMSProp(0.01), 550, "cycling", "decay"),
+    ("bowl", RMSProp(0.01), 550, "cycling", "Lower η"),
     ("bowl", RMSProp(10), 300, "cycling", "Lower η"),
     ("bowl", HeavyBall(0.19), 299, "cycling", "Lower η"),  # exactly at its limit
     ("bowl", Momentum(), 0, "descending", "no step"),
@@ -96,7 +98,9 @@ def test_noise_keeps_a_run_cycling():
         (lambda x, y: x**2 - y**2, lambda x, y: (2 * x, -2 * y), "far away downhill"),
         (lambda x, y: x**2 + y**2, lambda x, y: (np.nan, 0), "NaN"),
         (lambda x, y: x**2, lambda x, y: (2 * x, 0), "Converged"),
-        (lambda x, y: 3, lambda x, y: (0, 0), "Stalled"),
+        (lambda x, y: 3, lambda x, y: (0, 0), "the ground is level"),
+        (lambda x, y: 5 + x**2 + y**2, lambda x, y: (2 * x, 2 * y), "reached a minimum"),
+        (lambda x, y: np.exp(9 * x**2), lambda x, y: (200, 0), "too large for a float"),
     ],
 )
 def test_awkward_surfaces(f, df, words):
@@ -110,12 +114,12 @@ def test_every_sentence_is_short_and_agrees_with_the_path(name):
         whole = dl.descend(surface, kind(lr), steps=300)
         for run in map(whole.until, (1, 2, 5, 30, 100, 300)):
             assert run.outcome in ("converged", "descending", "stalled", "cycling", "diverged")
-            assert run.reason.lower().startswith(run.outcome) and len(run.reason) <= 85
-            if run.reason.startswith("Converged:"):
+            assert run.finding.lower().startswith(run.outcome) and len(run.finding) <= 72
+            if run.finding.startswith("Converged:"):
                 assert np.hypot(*(run.path[-1] - surface.minima).T).min() < 0.01, run
             if run.outcome == "diverged":
                 assert run.lost_at is not None or run.losses[-1] > run.losses[0], run
-            if "more steps" in run.reason or "slowly" in run.reason:
+            if "slowly" in run.finding:
                 assert run.losses[-1] <= run.losses[0], run
 
 
@@ -124,3 +128,28 @@ def test_a_run_is_not_told_to_go_on_when_that_cannot_help():
     assert "may have no minimum" in falling.reason
     arriving = dl.descend(dl.surface("bowl"), dl.Adagrad(lr=3), steps=1)
     assert "on a minimum, but still moving" in arriving.reason
+
+
+@pytest.mark.parametrize("typed", ["relu(x^2+y^2-1)", "max(x^2+y^2, 2)", "relu(x)+relu(y-1)"])
+def test_level_ground_at_the_floor_is_a_minimum(typed):
+    assert dl.descend(dl.surface(typed), Descent(), (2, 2)).outcome == "converged"
+
+
+def test_level_ground_above_the_floor_is_not_called_a_slope_or_a_minimum():
+    run = dl.descend(dl.surface("min(x^2+y^2, 1)"), Descent(), (2, 2))
+    assert run.outcome == "stalled" and "level" in run.finding and "another start" in run.reason
+
+
+def test_the_floor_of_a_narrow_sloping_valley_is_no_minimum():
+    valley = dl.surface("100|y - 0.37x| + 0.01x", (-4, 4, -4, 4))
+    assert run_along(valley, Descent(), np.array([[1, 0.37]] * 9)).outcome != "converged"
+
+
+def test_a_minimum_beside_an_endless_slope_does_not_promise_lower_minima():
+    run = dl.descend(dl.surface("x^3 - 3x + y^2", (-4, 4, -4, 4)), Descent(), (2, 1))
+    assert run.finding == "Converged, but to a local minimum: f is lower elsewhere."
+
+
+@pytest.mark.parametrize("finding", Finding)
+def test_a_finding_is_one_sentence_that_begins_with_its_outcome(finding):
+    assert finding.sentence.lower().startswith(finding.outcome) and ". " not in finding.sentence

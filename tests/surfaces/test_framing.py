@@ -1,6 +1,7 @@
 """The view, start, floor, minima and rates that a surface is given."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -141,3 +142,43 @@ def test_source_makes_the_same_surface():
 def test_bad_options(what, options, cause):
     with pytest.raises(ValueError, match=cause):
         dl.surface(what, **options)
+
+
+def test_a_changed_or_hand_made_surface_has_no_source():
+    bowl = dl.surface("bowl", steepness=np.float64(3))
+    assert eval(bowl.source, {"dl": dl}).value((1, 1)) == 4
+    for surface in (replace(bowl, start=(1, 1)), dl.Surface("bowl", bowl.f, bowl.df)):
+        assert surface.source == dl.surface(surface, view=(-1, 1, -1, 1)).source == ""
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "e^(x^2+y^2)",
+        "e^(10(x^2+y^2))",
+        "e^(e^(x^2+y^2))",
+        "e^((x-3)^2+(y+5)^2)",
+        "e^((x-3)^2)",
+        "x^10+y^10",
+        "cosh(5x)+cosh(5y)",
+        "(x^2-36)^4+y^2",
+    ],
+)
+def test_a_steep_formula_descends_at_a_rate_that_a_slider_reaches(typed):
+    surface = dl.surface(typed)
+    run = dl.descend(surface, dl.GradientDescent(surface.lr))
+    assert 1e-4 <= surface.lr <= 10 and inside(surface.start, surface.view)
+    assert run.losses[-1] - surface.floor < 0.1 * (run.losses[0] - surface.floor)
+    assert eval(surface.source, {"dl": dl}).start == surface.start
+
+
+def test_a_given_view_of_a_steep_formula_is_kept_and_gets_a_gentle_start():
+    surface = dl.surface("e^(x^2+y^2)", view=(-4, 4, -4, 4))
+    assert surface.view == (-4, 4, -4, 4) and surface.lr > 1e-4
+
+
+@pytest.mark.parametrize("typed", ["-exp(-1e4(x^2+y^2))", "1e-9(x^2+y^2)", "1e6(x^2+y^2)"])
+def test_a_tiny_or_huge_formula_descends_at_its_own_rate(typed):
+    surface = dl.surface(typed)
+    run = dl.descend(surface, dl.GradientDescent(surface.lr))
+    assert run.losses[-1] - surface.floor < 0.1 * (run.losses[0] - surface.floor)

@@ -46,3 +46,23 @@ def test_a_larger_batch_or_a_decaying_rate_shrinks_the_noise():
         return np.mean(SURFACE.value(path[-30:]) - SURFACE.floor)
 
     assert jitter(1) > 5 * max(jitter(10), jitter(1, dl.schedules.inverse_decay(50)))
+
+
+@pytest.mark.parametrize("batch_size", [7, 16, 49, 80])
+def test_every_point_counts_the_same_in_an_epoch(batch_size):
+    path, _ = fit_line(X, Y, dl.GradientDescent(1e-8), batch_size, 1, start=(0, 0))
+    full_steps = len(X) / min(batch_size, len(X))
+    assert_allclose(path[-1], -1e-8 * full_steps * SURFACE.gradient((0, 0)), rtol=1e-5)
+
+
+def test_a_rule_sees_the_loss_of_its_batch():
+    class Numerical(dl.GradientDescent):
+        def step(self, theta, g, state, t):
+            return theta - self.lr * finite_differences(state.objective.value, theta)
+
+    paths = [fit_line(X, Y, kind(0.1), 16, 2)[0] for kind in (Numerical, dl.GradientDescent)]
+    assert_allclose(*paths, atol=1e-7)
+
+
+def test_the_axes_are_the_weight_and_the_bias():
+    assert SURFACE.axes == ("w", "b")

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -58,7 +60,7 @@ def test_a_decaying_rate_ends_rmsprops_cycle():
 def test_a_rate_far_too_large_gives_a_finite_path_and_advice(kind, name):
     run = dl.descend(dl.surface(name), kind(lr=1e200))
     assert np.isfinite(run.path).all() and np.isfinite(run.losses).all()
-    assert run.reason.startswith("Diverged at step 1:") and run.reason.endswith("Lower η.")
+    assert run.reason.startswith("Diverged at step 1:") and "Lower η" in run.reason
 
 
 @pytest.mark.parametrize("lr", [0.09, 0.11, 1e20])
@@ -68,3 +70,46 @@ def test_until_is_the_shorter_run(lr):
         short = dl.descend(BOWL, dl.GradientDescent(lr), steps=step)
         assert_array_equal(whole.until(step).path, short.path)
         assert whole.until(step).verdict == short.verdict
+        assert whole.until(step).advice == short.advice
+
+
+@dataclass(frozen=True)
+class ExactLineSearch(dl.Optimizer):
+    def step(self, theta, g, state, t):
+        return theta - g * (g @ g) / (g @ state.objective.hessian_vector(theta, g))
+
+
+def test_a_rule_may_ask_for_the_objective():
+    steps = np.diff(dl.descend(BOWL, ExactLineSearch(), steps=4).path, axis=0)
+    assert_allclose((steps[1:] * steps[:-1]).sum(axis=1), 0, atol=1e-7)  # each turns a right angle
+
+
+def test_within_a_step_the_objective_has_that_steps_noise():
+    class Again(dl.GradientDescent):
+        def step(self, theta, g, state, t):
+            return super().step(theta, state.objective.gradient(theta), state, t)
+
+    paths = [dl.descend(BOWL, kind(0.05), noise=1).path for kind in (Again, dl.GradientDescent)]
+    assert_array_equal(*paths)
+
+
+def test_the_path_is_of_the_weights_that_the_rule_scores():
+    class Averaged(dl.GradientDescent):
+        memory = ("mean",)
+
+        def step(self, theta, g, state, t):
+            theta = super().step(theta, g, state, t)
+            state.mean = state.mean + (theta - state.mean) / t
+            return theta
+
+        def scored_weights(self, theta, state):
+            return state.mean
+
+    plain = dl.descend(BOWL, dl.GradientDescent(0.05)).path[1:]
+    means = plain.cumsum(axis=0) / np.arange(1, 101)[:, None]
+    assert_allclose(dl.descend(BOWL, Averaged(0.05)).path, [BOWL.start, *means], atol=1e-12)
+
+
+def test_clipping_limits_each_step():
+    path = dl.descend(BOWL, dl.Clipped(dl.GradientDescent(0.1), norm=1), steps=10).path
+    assert_allclose(np.hypot(*np.diff(path, axis=0).T), 0.1)
