@@ -130,8 +130,8 @@ def _lower_rate_for_longer(trials: Trials) -> Advice | None:
 
 def _higher_rate(trials: Trials) -> Advice | None:
     """Raise the rate for as long as each rise is no worse, so that going part way is safe too."""
-    lr, lowest, helpful = trials.settings.get("lr", 0), trials.run.losses[-1], []
-    surface = trials.run.surface
+    lr, lowest, surface = trials.settings.get("lr", 0), trials.run.losses[-1], trials.run.surface
+    helpful: list[float] = []
     enough = lowest - 0.9 * abs(lowest - surface.floor)
     for factor in (2, 5, 20, 100, 1e3, 1e4, 1e5) if lr > 0 else ():
         rate = _rounded(lr * factor)
