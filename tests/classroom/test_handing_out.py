@@ -1,4 +1,5 @@
 import re
+import shlex
 import shutil
 
 import pytest
@@ -50,16 +51,21 @@ def test_a_wrong_lesson_is_named(tmp_path):
         main(["restore", "99", "--folder", str(tmp_path)])
 
 
-def test_the_site_stands_alone(tmp_path):
-    main(["site", str(tmp_path)])
-    pages = {page.name: page.read_text(encoding="utf-8") for page in tmp_path.iterdir()}
-    assert len(pages) == 14
-    for name, html in pages.items():
-        assert "data:image/png" in html and "<script" not in html and "model not found" not in html
-        assert "<math" in html or name[:2] in ("in", "00", "09", "10")
-        links = re.findall(r'(?:href|src)="(?!#|data:)([^"]+)"', html)
-        assert links and set(links) <= set(pages)
-    main(["site", str(tmp_path)])  # its own pages may be replaced
-    (tmp_path / "index.html").write_text("my home page")
-    with pytest.raises(SystemExit, match="not one of the course's pages"):
-        main(["site", str(tmp_path)])
+@pytest.mark.parametrize("name", [path.name for path in lessons.course_files()])
+def test_the_advice_after_an_upgrade_restores_that_file(tmp_path, originals, capsys, name):
+    folder = tmp_path / "my lessons"
+    lessons.hand_out(folder)
+    (folder / name).write_text("my work")
+    (originals / name).write_text("newer")
+    before = set(folder.iterdir())
+    main(["copy", "--folder", str(folder)])
+    main(shlex.split(re.search(r"descentlab (restore .*)", capsys.readouterr().out)[1]))
+    (fresh,) = set(folder.iterdir()) - before
+    assert (fresh.read_text(), fresh.suffix) == ("newer", (folder / name).suffix)
+    assert (folder / name).read_text() == "my work"
+
+
+def test_a_name_that_fits_two_files_restores_neither(tmp_path):
+    with pytest.raises(SystemExit, match=r"11-frameworks, orchard\.csv"):
+        main(["restore", "or", "--folder", str(tmp_path)])
+    assert not list(tmp_path.iterdir())

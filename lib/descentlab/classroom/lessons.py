@@ -1,4 +1,4 @@
-"""Copy the lessons to a student's folder, and never over their work."""
+"""Find the course's files, and copy them to a student's folder without overwriting any work."""
 
 import hashlib
 import json
@@ -14,56 +14,82 @@ RECORD = ".descentlab.json"  # each file's SHA-256 as it was handed out
 
 
 def lessons() -> list[Path]:
+    """The course's own notebooks, in order."""
     return sorted(ORIGINALS.glob("[0-9][0-9]-*.ipynb"))
 
 
-def find(name: str) -> Path:
-    """A lesson by its number or by part of its name: 3, 03 or momentum."""
+def course_files() -> list[Path]:
+    """Everything that a student gets: the lessons, and the tables that they read."""
+    return [*lessons(), *sorted(ORIGINALS.glob("*.csv"))]
+
+
+def find(name: str, among: list[Path] | None = None) -> Path:
+    """The one file that `name`, a number or part of a name, picks `among` files (the lessons).
+
+    >>> find("3").name, find("Momentum").name
+    ('03-momentum.ipynb', '03-momentum.ipynb')
+    """
+    among = among or lessons()
     wanted = f"{int(name):02}-" if name.isdecimal() else name.lower()
-    found = [path for path in lessons() if wanted in path.name]
+    found = [path for path in among if wanted in path.name]
     if len(found) != 1:
-        names = ", ".join(path.stem for path in found or lessons())
+        names = ", ".join(path.name.removesuffix(".ipynb") for path in found or among)
         raise ValueError(f"{name!r} does not name one lesson. Choose from {names}.")
     return found[0]
 
 
+def is_edited(copy: Path) -> bool:
+    """Whether `copy` exists, and differs from both the original and what was handed out."""
+    untouched = (_sha256(ORIGINALS / copy.name), _read_record(copy.parent).get(copy.name))
+    return copy.exists() and _sha256(copy) not in untouched
+
+
 def hand_out(folder: Path) -> list[str]:
-    """Add what is missing and update what is untouched. Return the changed files left outdated."""
+    """Add to `folder` what is missing, and update what is not edited.
+
+    Returns the names of the edited files that were not made from the present originals.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        given = dict(json.loads((folder / RECORD).read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
-        given = {}  # with no record, whatever is there counts as the student's
-    outdated = []
-    for original in [*lessons(), *ORIGINALS.glob("*.csv")]:
-        name, copy, new = original.name, folder / original.name, _digest(original)
-        theirs = _digest(copy) if copy.exists() else None
-        if theirs in (None, new, given.get(name)):
-            if theirs != new:
-                _write(copy, original.read_bytes())
-            given[name] = new
-        elif given.get(name) != new:
-            outdated.append(name)
-    _write(folder / RECORD, json.dumps(given, indent=1).encode())
+    record, outdated = _read_record(folder), []
+    for original in course_files():
+        copy, newest = folder / original.name, _sha256(original)
+        if not is_edited(copy):
+            if _sha256(copy) != newest:
+                _write_atomically(copy, original.read_bytes())
+            record[copy.name] = newest
+        elif record.get(copy.name) != newest:
+            outdated.append(copy.name)
+    _write_atomically(folder / RECORD, json.dumps(record, indent=1).encode())
     return outdated
 
 
 def restore(name: str, folder: Path) -> Path:
-    """Write a fresh copy of a lesson beside the student's own."""
-    original = find(name)
+    """Copy the lesson or table that `name` picks into `folder`, under a name that is free."""
+    original = find(name, course_files())
     folder.mkdir(parents=True, exist_ok=True)
-    names = (f"{original.stem}-fresh{f'-{n}' if n > 1 else ''}.ipynb" for n in count(1))
-    fresh = next(folder / name for name in names if not (folder / name).exists())
-    _write(fresh, original.read_bytes())
+    endings = (f"-fresh-{n}" if n > 1 else "-fresh" for n in count(1))
+    paths = (folder / f"{original.stem}{ending}{original.suffix}" for ending in endings)
+    fresh = next(path for path in paths if not path.exists())
+    _write_atomically(fresh, original.read_bytes())
     return fresh
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _read_record(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}  # with no record, any file that differs from its original counts as edited
 
 
-def _write(path: Path, content: bytes) -> None:
-    """All or nothing: half a notebook would later pass for the student's work."""
+def _sha256(path: Path) -> str:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return "unreadable"
+
+
+def _write_atomically(path: Path, content: bytes) -> None:
+    """After an interrupt, a half-written notebook would be taken for the student's work."""
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content)
     partial.replace(path)
