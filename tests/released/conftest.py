@@ -1,0 +1,1 @@
+collect_ignore = ["stored"]  # or nbval would run the old notebooks as lessons
