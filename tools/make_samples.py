@@ -14,6 +14,7 @@ IMDB_SIZES = {"train": 5000, "validation": 1000, "test": 2000}
 
 
 def mnist_sample() -> dict[str, Any]:
+    """The arrays of mnist.npz: a fixed random draw from the full set."""
     x, y, test_x, test_y = (read_idx(fetch(file)) for file in files.MNIST)
     rng = np.random.default_rng(0)
     order, test = rng.permutation(len(y)), rng.permutation(len(test_y))[:2000]
@@ -29,7 +30,8 @@ def mnist_sample() -> dict[str, Any]:
 
 
 def imdb_sample() -> dict[str, Any]:
-    # The full parts are shuffled with their classes in turn, so any beginning is a fair sample.
+    """The arrays of imdb.npz: the vocabulary, and which words each review has."""
+    # Each full part is shuffled and its classes alternate, so its first rows are a fair sample.
     full = zip(imdb.read_reviews(fetch(files.IMDB)), IMDB_SIZES.values(), strict=True)
     data = imdb.encode("IMDB sample", [(reviews[:size], y[:size]) for (reviews, y), size in full])
     arrays = {"words": np.array(data.features)}
@@ -42,6 +44,7 @@ def imdb_sample() -> dict[str, Any]:
 
 
 def main(folder: Path = BUNDLED) -> None:
+    """Write both samples into `folder`."""
     np.savez_compressed(folder / "mnist.npz", **mnist_sample())
     np.savez_compressed(folder / "imdb.npz", **imdb_sample())
 

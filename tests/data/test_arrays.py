@@ -50,6 +50,7 @@ def test_every_example_is_kept_unscaled_with_its_label():
         sparse.csr_array,
         sparse.coo_matrix,
         lambda x: x.astype(object),
+        lambda x: pd.Series(list(x)),
         lambda x: pd.DataFrame(x, index=SHUFFLED),
         lambda x: pd.DataFrame(x).astype("Float64"),
     ],

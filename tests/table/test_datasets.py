@@ -228,6 +228,8 @@ def test_the_likely_label(frame):
     assert guess(frame[["kind", "colour", "length"]]) == "kind"
     assert guess(frame.rename(columns={"colour": "Target"})) == "Target"
     assert guess(frame.assign(twice=2 * frame.length, id=ROW)[["length", "twice", "id"]]) == "twice"
+    noted = frame.assign(twice=2 * frame.length, note=[f"n{i}" for i in ROW])
+    assert guess(noted[["length", "twice", "note"]]) == "twice"
     assert guess(frame.assign(one=1, id=ROW)[["one", "id"]]) is None
 
 

@@ -84,7 +84,7 @@ def test_noise_scores_no_better_than_chance_unless_row_numbers_are_asked_for():
 
 @pytest.mark.parametrize("name", ["paid", "PAID", "amountPaid", "valid", "lipid", "acid", "NO2"])
 def test_words_that_only_look_like_ids(name):
-    values = np.random.default_rng(0).choice(10**6, COUNT, replace=False)
+    values = np.random.default_rng(0).choice(20 * COUNT, COUNT, replace=False)
     assert name in features(NOISE.set_axis(values).reset_index(names=name))
 
 

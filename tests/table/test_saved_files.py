@@ -59,6 +59,7 @@ SAME = {
     "aligned, with decimal commas": aligned(COMMAS[1:]),
     "aligned by tabs": aligned(ONE_WORD, "{}", "\t").replace("clay", "clay\t"),
     "spaces, then a tab": re.sub(r" +(\w+\n)", r"\t\1", aligned(ONE_WORD[1:])),
+    "aligned, with commas": aligned(ONE_WORD, "{:14}", ","),
     "single spaces": saved(separator=" "),
     "single spaces and single quotes": saved(separator=" ", quotechar="'"),
     "write.table in R": saved([HEADER, *([i + 1, *r] for i, r in enumerate(ROWS))], " "),
@@ -72,6 +73,8 @@ SAME = {
     "thousands with spaces": saved(changed(1, lambda c: f"{int(c):,}".replace(",", "\u202f"))),
     "thousands with points": re.sub(r";(\d)(\d{3});", r";\1.\2;", saved(COMMAS, ";")),
     "currency": saved(changed(1, lambda cell: f"${int(cell):,}.00")),
+    "units in cells": saved(changed(0, lambda cell: f"{cell} cm")),
+    "units and thousands": saved(changed(1, lambda cell: f"{int(cell):,}g")),
     "exponents": saved(changed(0, lambda cell: f"{float(cell):E}")),
     "all quoted": saved(quoting=csv.QUOTE_ALL),
     "spaces": CLEAN.replace(",", " , "),
@@ -102,6 +105,8 @@ NOTED = {
     'Line 1 is a title, not data: "Plants of the far north"': (
         "Plants of the far north\n" + aligned(ONE_WORD)
     ),
+    'Line 1 is a title, not data: "Plants of the north"': "Plants of the north\n"
+    + aligned([[row[0], "", *row[1:]] for row in ONE_WORD], "{}", "\t"),
     "Line 32 is a summary": CLEAN + "Total,86885,,\n",
     "Line 33 is a footnote": f"```csv\n{CLEAN}```\n",
     "comes again, and is skipped, on line 17": saved([HEADER, *ROWS[:15], HEADER, *ROWS[15:]]),
@@ -182,6 +187,11 @@ def test_decimals_tell_classes_apart_but_whole_numbers_are_one_class(written, cl
 def test_a_measurement_with_uneven_decimals_is_still_regression():
     rows = [[i / 7, f"{i // 2 / 10:.{1 + i % 2}f}"] for i in range(200)]
     assert read(saved([["a", "b"], *rows])).classes == ()
+
+
+def test_commas_before_aligned_whole_numbers_are_not_decimal_commas():
+    rows = [[i % 7, i % 5, i % 3, i % 2] for i in range(60)]
+    assert dl.open_table(aligned(["abcd", *rows], "{:<4}", ",").encode()).columns == tuple("abcd")
 
 
 def test_a_cell_of_several_lines_is_one_cell():

@@ -30,8 +30,9 @@ def dataset(
     >>> x = np.linspace(-1, 1, 100)
     >>> dataset(x, np.where(x > 0, "yes", "no")).classes
     ('no', 'yes')
-    >>> dataset(x, x**2, name="Parabola")
-    Parabola: 70 training, 15 validation and 15 test examples; 1 features; a number to predict.
+    >>> parabola = dataset(x, x**2)
+    >>> parabola.classes, parabola.train.x.shape
+    ((), (70, 1))
     """
     _require_same_order(x, y)
     features, label_names = _column_names(x), _column_names(y)
@@ -106,6 +107,8 @@ def _to_floats(values: Any, name: str) -> Array:
     """Floats that hold the `values` exactly, with NaN for those that are missing."""
     try:
         array = _to_array(values)
+        if array.dtype == object:  # such as a Series with an array in each cell
+            array = np.array(array.tolist())
         if array.dtype.kind in "cmM":  # NumPy would drop an imaginary part, or count nanoseconds
             raise TypeError(f"it holds {array.dtype}")
         exact = np.result_type(array.dtype, np.float32) if array.dtype.kind in "biuf" else float

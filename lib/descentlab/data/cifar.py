@@ -14,16 +14,17 @@ CLASSES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "hors
 
 
 def read(path: Path) -> Dataset:
-    # The floats alone take 737 MB. So each part's bytes are let go as soon as it is converted,
+    """The full set, from the archive at `path`, standardised by its training part."""
+    # The floats alone take 737 MB. So each part's bytes are freed as soon as it is converted,
     # and the scaling is done in place.
     records = _records(path)
     train, validation, test = (_part(records.pop(0)) for _ in range(3))
     mean = float(train.x.mean(dtype=float))
     mean_square = np.einsum("ij,ij", train.x, train.x, dtype=float) / train.x.size
-    spread = float(np.sqrt(mean_square - mean**2))
+    std = float(np.sqrt(mean_square - mean**2))
     for x, _ in (train, validation, test):
         x -= mean
-        x /= spread
+        x /= std
     return Dataset("CIFAR-10", train, validation, test, CLASSES, SHAPE)
 
 

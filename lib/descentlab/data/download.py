@@ -15,11 +15,11 @@ TIMEOUT = 20.0  # seconds of silence before a server is given up
 
 
 class DownloadError(OSError):
-    """No right copy of a file could be had. The message says what was tried."""
+    """A file could not be found or downloaded intact. The message says what was tried."""
 
 
 def fetch(file: File) -> Path:
-    """The path of a copy that has just passed its checksum."""
+    """The path of a copy of `file` that has just passed its checksum. Downloads one if need be."""
     copies = local_copies(file)
     for path in copies:
         if file.matches(path):
@@ -38,7 +38,7 @@ def fetch(file: File) -> Path:
 
 
 def local_copies(file: File) -> list[Path]:
-    """Where this computer has the file already. Quick: nothing is read or checked."""
+    """Where this computer has `file` already. It is quick, as nothing is read or checked."""
     folders = [folder for folder in (_data_folder(), *_caches()) if folder]
     return [folder / file.name for folder in folders if os.access(folder / file.name, os.R_OK)]
 
@@ -63,9 +63,9 @@ def _caches() -> list[Path]:
 
 
 def _download(file: File, urls: tuple[str, ...]) -> Path:
-    target, scratch = _place_for(file)
+    target, scratch = _target_and_scratch(file)
     faults = []
-    # The file takes its real name only once it has passed, so the cache never gains a bad one.
+    # The file gets its real name only after its checksum passes, so no bad file is ever cached.
     with scratch:
         target.unlink(missing_ok=True)  # if it is there, it has just failed its check
         partial = Path(scratch.name) / target.name
@@ -73,7 +73,7 @@ def _download(file: File, urls: tuple[str, ...]) -> Path:
             try:
                 _transfer(url, partial)
             except OSError as error:
-                faults.append(f"  {url}: {_in_short(error)}")
+                faults.append(f"  {url}: {_describe(error)}")
                 continue
             if file.matches(partial):
                 return partial.replace(target)
@@ -85,7 +85,7 @@ def _download(file: File, urls: tuple[str, ...]) -> Path:
     )
 
 
-def _place_for(file: File) -> tuple[Path, tempfile.TemporaryDirectory[str]]:
+def _target_and_scratch(file: File) -> tuple[Path, tempfile.TemporaryDirectory[str]]:
     """The file's path in the first cache that can be written to, and a scratch folder beside it."""
     for cache in _caches():
         target = cache / file.name
@@ -101,13 +101,13 @@ def _transfer(url: str, path: Path) -> None:
     import pooch  # slow to import, and most runs download nothing
     from tqdm import tqdm
 
-    # Pooch sets the true total. It ignores a bar that has none to begin with.
+    # Pooch sets the true total, but it ignores a progress bar that starts without one.
     bar: Any = tqdm(desc=path.name, total=1, unit="B", unit_scale=True, leave=False)
     with bar:
         pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=TIMEOUT)(url, path, None)
 
 
-def _in_short(error: OSError) -> str:
+def _describe(error: OSError) -> str:
     import requests
 
     if isinstance(error, requests.HTTPError) and error.response is not None:

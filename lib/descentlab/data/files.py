@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 
 class File(NamedTuple):
+    """A file to download, and its checksums."""
+
     name: str  # its path in the cache, in a class's folder, or on a class's server
     urls: tuple[str, ...]  # tried in turn
     sha256: str
     # An archive that was packed again has a new checksum, so it may pass on its contents instead.
-    members: str = ""  # a pattern for the members that are read; its group says what each one is
+    members: str = ""  # a regex for the members that are read; its group gives each one's kind
     contents: str = ""  # their `fingerprint`
 
     def matches(self, path: Path) -> bool:
+        """Whether the file at `path` is a right copy of this one."""
         with path.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() == self.sha256:
                 return True
@@ -28,7 +31,7 @@ class File(NamedTuple):
 
 
 def read_members(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
-    """Each matching member of an archive, one at a time. Nothing is unpacked to disk."""
+    """The kind and content of each member of the archive at `path` that matches `pattern`."""
     with tarfile.open(path) as archive:
         for member in archive:
             match = re.search(pattern, member.name)
@@ -37,7 +40,7 @@ def read_members(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
 
 
 def fingerprint(path: Path, pattern: str) -> str:
-    """One checksum for the matching members, whatever their order."""
+    """One checksum for `read_members(path, pattern)`, whatever the members' order."""
     lines = (
         f"{kind} {hashlib.sha256(content).hexdigest()}"
         for kind, content in read_members(path, pattern)
@@ -45,7 +48,7 @@ def fingerprint(path: Path, pattern: str) -> str:
     return hashlib.sha256("\n".join(sorted(lines)).encode()).hexdigest()
 
 
-def idx_files(folder: str, hosts: tuple[str, ...], *checksums: str) -> tuple[File, ...]:
+def _idx_files(folder: str, hosts: tuple[str, ...], *checksums: str) -> tuple[File, ...]:
     names = (
         "train-images-idx3-ubyte.gz",
         "train-labels-idx1-ubyte.gz",
@@ -58,7 +61,7 @@ def idx_files(folder: str, hosts: tuple[str, ...], *checksums: str) -> tuple[Fil
     )
 
 
-MNIST = idx_files(
+MNIST = _idx_files(
     "mnist",
     (
         "https://ossci-datasets.s3.amazonaws.com/mnist/",
@@ -70,7 +73,7 @@ MNIST = idx_files(
     "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6",
     "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6",
 )
-FASHION_MNIST = idx_files(
+FASHION_MNIST = _idx_files(
     "fashion-mnist",
     (
         "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",

@@ -15,7 +15,8 @@ MOST_CLASSES = 100  # unless the user asks for classification
 MOST_CODES = 20  # more different whole numbers are classes only if they count 0, 1, 2, …
 MEASUREMENT = re.compile(
     r"(?:age|year|price|cost|salary|income|sale|amount|weight|mass|height|length|width|depth|size"
-    r"|area|volume|distance|speed|temperature|pressure|dose|duration|hour|minute|score)s?"
+    r"|area|volume|distance|speed|temperature|pressure|dose|duration|hour|minute|score"
+    r"|paid|bid|lipid|acid|fluid)s?"
 )
 CODE = re.compile(r"id|no|nr|number|index|row|code|class|label|group|band|range|category|type")
 
@@ -67,10 +68,10 @@ def from_classes(y: Array, classes: Sequence[str], name: str, task: Task) -> Lab
     if len(np.unique(y)) == 1:
         raise ValueError(f'The label "{name}" has only one class, "{classes[y[0]]}". It needs two.')
     if _too_many(len(classes), len(y), len(y) if task else MOST_CLASSES):
+        limit = f'More than {MOST_CLASSES} need task="classification".'
         raise ValueError(
             f'The label "{name}" has {len(classes):,} different values in {len(y):,} rows: too '
-            "many for classes. Each needs several rows"
-            + ("." if task else f', and more than {MOST_CLASSES} need task="classification".')
+            f"many for classes. {limit if len(classes) <= len(y) / 2 else 'They must repeat.'}"
         )
     return y, tuple(classes)
 

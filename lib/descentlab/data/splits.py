@@ -1,7 +1,5 @@
 """Divide examples among the parts of a data set."""
 
-import hashlib
-
 import numpy as np
 
 from ..core.arrays import Array, require_count
@@ -74,11 +72,13 @@ def split_examples(x: Array, y: Array, seed: int) -> tuple[list[Array], str]:
 
 
 def _duplicate_groups(x: Array) -> Array:
-    """A number for each row of `x`, dense or sparse. Equal rows get the same number."""
+    """A number for each row of `x`, in order of appearance. Equal rows get the same number."""
+    # A row's hash is a sum with random weights. If two collide, they only go to the same part.
+    rng = np.random.default_rng(0)
     if isinstance(x, np.ndarray):
-        rows = ((row + 0.0).tobytes() for row in x)  # adding 0 turns −0 into 0
+        bits = np.add(x, 0.0, order="C").view(np.uint16)  # adding 0 turns −0 into 0
+        hashes = np.einsum("ij,j", bits, rng.integers(2**64, size=bits.shape[1], dtype=np.uint64))
     else:
-        spans = map(slice, x.indptr, x.indptr[1:])
-        rows = (x.indices[span].tobytes() + x.data[span].tobytes() for span in spans)
-    groups: dict[bytes, int] = {}  # keyed by a hash, which takes less memory than a picture
-    return np.array([groups.setdefault(hashlib.sha256(row).digest(), len(groups)) for row in rows])
+        hashes = x @ rng.random(x.shape[1])
+    _, first_rows, groups = np.unique(hashes, return_index=True, return_inverse=True)
+    return first_rows.argsort().argsort()[groups]

@@ -31,7 +31,7 @@ def assemble(
 ) -> TableDataset:
     """The data set called `name`, made of `columns`. Its report starts with the given `notes`.
 
-    The other arguments are those of `read_table`, with the columns that they name.
+    `label`, `ignored` and `included` are among the columns. `seed` and `task` are the user's.
     """
     y, classes = read_label(label, task)
     rows = np.flatnonzero(~np.isnan(label.values))

@@ -35,12 +35,14 @@ DATE = re.compile(
 def clean(cell: str) -> str:
     """`cell` as text to show: single spaces, nothing invisible and no single quotes round it."""
     text = " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).split())
-    return match[1] if (match := SINGLE_QUOTED.fullmatch(text)) else text
+    return match[1] if text[-1:] in "'’" and (match := SINGLE_QUOTED.fullmatch(text)) else text
 
 
 def normalise(text: str, keep_case: bool = False) -> str:
     """One form for each spelling of `text`: male, "male." and, unless `keep_case`, Male."""
     text = text.translate(PLAIN_SIGNS).rstrip(".") or text
+    if text.endswith(".0") and text[:-2].isdecimal():  # among words too, 1.0 is 1
+        text = text[:-2]
     return text if keep_case else text.casefold()
 
 

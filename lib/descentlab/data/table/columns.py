@@ -15,7 +15,7 @@ from .cells import DATE, MISSING, MISSING_NUMBER, clean, normalise, parse_number
 MOSTLY = 0.9  # with this fraction of numbers, the other cells are mistakes and not categories
 FEW_VALUES = 10  # except among so few different values, as in 0, 1, 2, 3+
 SAMPLE_SIZE = 200
-WHOLE_WITH_POINT = re.compile(r"^(-?\d+)\.0+$")  # among words too, 1.0 is 1
+WITH_UNIT = re.compile(r"[-+−]?[\d.,]*\d\s?((?:[^\W\d_]|°)[^\s\d]{0,9})")
 
 Locate = Callable[[int], str]  # from a row's position to "on line 7" or "in row 5"
 
@@ -63,6 +63,10 @@ def read_columns(
 
 def _from_dtype(name: str, has_name: bool, series: pd.Series) -> Column | None:
     """A DataFrame's column whose type says what it holds. None for text, which needs parsing."""
+    if series.dtype.kind == "m":
+        series = series.dt.total_seconds()
+    if series.dtype == "float32" and series.nunique() <= SAMPLE_SIZE:
+        series = series.astype(str).astype(float)  # or the class 0.1 would be 0.10000000149
     if series.dtype.kind in "iuf":
         return Column(name, has_name, "numbers", _finite(series.to_numpy(float, na_value=np.nan)))
     if series.dtype.kind == "M" or series.dtype == "category":
@@ -83,6 +87,7 @@ class TextColumn:
             texts = np.where(cells.isna(), "", np.array(list(map(str, texts)), object))
         codes, self.texts = pd.factorize(texts)
         self.codes, self.counts = codes.astype(np.int32), np.bincount(codes)
+        self.texts, self.unit = _without_unit(self.texts)
         # pandas reads 2.5 and 2,5 quickly. A plain number's reading with a comma is left for later.
         self.with_point = _plain_numbers(self.texts)
         self.plain = ~np.isnan(self.with_point)
@@ -114,7 +119,7 @@ class TextColumn:
         return marks
 
     def parse(self, marks: set[str], keep_case: bool) -> Column:
-        """The finished column. The decimal `marks` settle cells such as 1,500."""
+        """The finished column. Decimal `marks` settle 1,500; `keep_case` tells a from A."""
         sample = [clean(text) for text in self.texts[:SAMPLE_SIZE]]
         dated = [bool(DATE.fullmatch(t)) for t in sample if normalise(t) not in MISSING_NUMBER]
         if self.numeric and not (dated and all(dated)):
@@ -127,6 +132,8 @@ class TextColumn:
 
     def _numbers(self, marks: set[str]) -> tuple[Array, str]:
         point, comma, notes = self.with_point, self.with_comma, []
+        if self.unit:
+            notes.append(f"in {quoted(self.unit)}")
         if marks != {"."}:  # then 1.234 may mean 1234
             for i in np.flatnonzero(self.plain):
                 if "." in self.texts[i]:
@@ -147,8 +154,8 @@ class TextColumn:
 
     def _words(self, keep_case: bool) -> tuple[Array, tuple[str, ...], str]:
         texts = [clean(text) for text in self.texts]
-        keys = [None if normalise(t) in MISSING else normalise(t, keep_case) for t in texts]
-        keys = [key and WHOLE_WITH_POINT.sub(r"\1", key) for key in keys]
+        forms = (normalise(text, keep_case) for text in texts)
+        keys = [None if form.casefold() in MISSING else form for form in forms]
         shown: dict[Any, str] = {}
         note = ""
         for i in np.argsort(-self.counts, kind="stable"):  # the commonest spelling stands for all
@@ -161,6 +168,16 @@ class TextColumn:
     def _example(self, which: Array) -> str:
         row = int(which[self.codes].argmax())
         return f"{quoted(clean(self.texts[self.codes[row]]))} {self.locate(row)}"
+
+
+def _without_unit(texts: Array) -> tuple[Array, str]:
+    """If the distinct `texts` are like "3.5 kg" and "12 kg": their numbers, and the unit."""
+    matches = [WITH_UNIT.fullmatch(text.strip()) for text in texts[:SAMPLE_SIZE]]
+    units = Counter(match[1] for match in matches if match)
+    for unit, count in units.most_common(1):
+        if count > FEW_VALUES and count >= MOSTLY * len(matches):
+            return np.array([text.strip().removesuffix(unit) for text in texts], object), unit
+    return texts, ""
 
 
 def _plain_numbers(texts: Array | list[str]) -> Array:

@@ -57,17 +57,17 @@ def _counts_rows(values: Array) -> bool:
     """Whether whole numbers look like those of rows, which may have been filtered or shuffled."""
     levels, count, steps = np.unique(values), len(values), np.diff(values)
     span, repeats = levels[-1] - levels[0] + 1, count - len(levels)
-    if (
-        count >= 20 and np.mean(abs(steps) == 1) > 0.9
-    ):  # it may start again, where files were joined
+    # Row numbers may start again from 0 where files were joined.
+    if count >= 20 and np.mean(abs(steps) == 1) > 0.9:
         return True
-    if span > 100 * count:
+    in_order = (steps >= 0).all() or (steps <= 0).all()
+    if span > (100 if in_order else 5) * count:  # so sparse that nothing can be told
         return False
     from_start = levels[0] <= 5 * span / count
-    if from_start and not repeats and (span == count or (count >= 20 and (steps > 0).all())):
+    if from_start and not repeats and (span == count or (in_order and count >= 20)):
         return True
-    if not from_start and np.gcd.reduce(np.diff(levels).astype(int)) > 1:
-        return False  # settings of an experiment, such as 200, 205, 210
+    if np.gcd.reduce(np.diff(levels).astype(int)) > 1:
+        return False  # a rounded measurement, or an experiment's settings: 200, 205, 210
     # Measurements coincide, as birthdays do: at least this often, if all values are equally likely.
     expected_repeats = count - span * (1 - np.exp(-count / span))
     return bool(expected_repeats > 7 + 4 * repeats)

@@ -48,19 +48,18 @@ def likely_label(columns: list[Column]) -> Column | None:
 
     Of several, it is one that is named like a label, or else the last, or else the first.
     """
-    columns = [column for column in columns if not why_id(column, columns)]
-
-    def rank(position: int) -> tuple[int, ...]:
-        column = columns[position]
-        named, words = bool(LABEL_NAME.fullmatch(column.name)), column.kind == "words"
-        mostly_filled = bool(np.isnan(column.values).mean() < 0.5)
-        return mostly_filled, named, position == len(columns) - 1, position == 0, words, position
-
-    continuous = None
-    for position in sorted(range(len(columns)), key=rank, reverse=True):
-        with suppress(ValueError):
-            _, classes = read_label(columns[position], None)
-            if classes:
-                return columns[position]
-            continuous = continuous or columns[position]
-    return continuous
+    candidates = [column for column in columns if not why_id(column, columns)]
+    ranks = {}
+    for position, column in enumerate(candidates):
+        with suppress(ValueError):  # it cannot be a label
+            has_classes = bool(read_label(column, None)[1])
+            ranks[column] = (
+                has_classes,
+                np.isnan(column.values).mean() < 0.5,
+                bool(LABEL_NAME.fullmatch(column.name)),
+                column is candidates[-1],
+                has_classes and position == 0,
+                column.kind == "words",
+                position,
+            )
+    return max(ranks, key=ranks.__getitem__, default=None)

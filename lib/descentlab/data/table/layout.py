@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Array
-from .cells import clean, normalise, quoted
+from .cells import clean, is_word, normalise, quoted
 from .grid import Grid
 from .header import ColumnProfile, Row
 
@@ -82,7 +82,7 @@ def _find_header(
         header_follows = any(map(profile.is_header_like, cells[index + 1 : index + 6]))
         # Spaces cut a title into words, which can be more than the table has columns.
         wide = grid.separator == " " and widths[index] > width
-        if wide and profile.is_header_like(cells[index]):
+        if wide and is_word(cells[index][0]) and not profile.has_known_word(cells[index]):
             return header_follows or not header
         return bool(comment or (sparse and narrow) or ((sparse or narrow) and header_follows))
 
@@ -124,6 +124,10 @@ def _match_widths(grid: Grid, rows: Array, names: Row, notes: list[str]) -> Row:
             raise ValueError(
                 f"The table has {width} columns, but there are more cells on {_where(grid, long)}. "
                 "Put quotes round any text or number that contains the separator."
+                + (
+                    ' If tabs only line the cells up, give separator=" ".'
+                    * (grid.separator == "\t")
+                )
             )
     multiline = np.flatnonzero(np.diff(grid.lines) > 1)
     if len(multiline):

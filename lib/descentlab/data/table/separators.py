@@ -49,17 +49,14 @@ def spaces_to_tabs(text: str) -> str:
 
 
 def double_the_quotes(text: str, separator: str) -> str:
-    """`text` with "a, b" for 'a, b', if it is a file that quotes its cells in that way."""
+    """`text` with "a, b" for 'a, b', unless `separator` then cuts its rows less evenly."""
     mark = re.escape(separator)
     cell = re.compile(rf"(?:^|(?<={mark})) *'([^'\n]*)' *(?={mark}|$)", re.MULTILINE)
     if '"' in text or "'" not in text:
         return text
     doubled = cell.sub(r'"\1"', text)
-    return (
-        doubled
-        if _evenness(_rows(doubled, separator)) >= _evenness(_rows(text, separator))
-        else text
-    )
+    before, after = (_evenness(_rows(version, separator)) for version in (text, doubled))
+    return doubled if after >= before else text
 
 
 def _is_aligned(sample: str, spaced: list[list[str]], rival: str) -> bool:
@@ -67,11 +64,13 @@ def _is_aligned(sample: str, spaced: list[list[str]], rival: str) -> bool:
     rows = _rows(sample, rival)
     if rival == "\t":  # tabs among spaces, or as many tabs as it takes to line the cells up
         joined = sum(any(map(GAP_BETWEEN_NUMBERS.search, row)) for row in rows)
-        padded = any("\t\t" in line.strip() for line in sample.split("\n"))
-        return joined > len(rows) / 2 or (padded and _evenness(rows) < _evenness(spaced) == 1)
+        lines = [line.strip().split("\t") for line in sample.split("\n") if "\t" in line.strip()]
+        same_cells = len({len(line) - line.count("") for line in lines}) == 1
+        padded = same_cells and _evenness(lines) < 1 and _evenness(spaced) >= _evenness(rows)
+        return joined > len(rows) / 2 or padded
 
     def only_in_numbers_or_quotes(row: list[str]) -> bool:
-        numbers = [cell for cell in row if is_number(cell) and not cell.endswith(rival)]
+        numbers = [cell for cell in row if is_number(cell) and cell.strip(rival) == cell]
         others = [cell for cell in row if cell not in numbers and " " not in cell]
         return len(numbers) > 1 and rival not in "".join(others)
 

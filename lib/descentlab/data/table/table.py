@@ -80,7 +80,7 @@ class Table:
             (grid.cells.iloc[:, position].iloc[rows] for position in range(len(names))),
             lambda row: f"on line {grid.lines[rows[row]]}",
             options.decimal,
-            "." if grid.separator == "," else None,
+            "." if grid.separator in ", " else None,
             options.keep_case,
         )
 
@@ -97,7 +97,7 @@ class Table:
             (column for _, column in frame.items()),
             lambda row: f"in row {row}",
             self._options.decimal,
-            None,
+            ".",
             self._options.keep_case,
         )
 
@@ -116,7 +116,7 @@ class Table:
         seed: int = 0,
         task: Task = None,
     ) -> TableDataset:
-        """The table as a data set. The arguments are those of `read_table`."""
+        """The data set that predicts `label`. The arguments are those of `read_table`."""
         if label is None:
             guess = f" Perhaps label={_code(self.likely_label)}." if self.likely_label else ""
             raise ValueError(f"Say which column is the label.{guess} {self._listing()}")
