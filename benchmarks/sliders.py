@@ -6,9 +6,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from descentlab.labs.parts.learning import LearningLab
+
 from descentlab import labs
 from descentlab.classroom.lessons import hand_out
-from descentlab.labs.parts.learning import LearningLab
 from peer_notebooks import PEERS, write_notebook, write_peers
 from slider_probe import opened, probe
 

@@ -42,6 +42,17 @@ from .surfaces.descent import Run, descend
 from .surfaces.named import surface
 from .surfaces.surface import Surface
 
+
+def _picture_of(history: History) -> tuple[bytes, dict[str, int]]:
+    from .labs.parts.curve_plot import history_scene
+    from .live.picture.matplotlib_painter import render
+
+    scene = history_scene(history)
+    return render(scene, "png", dpi=108), {"width": scene.size[0]}
+
+
+# The core imports only NumPy, so what needs more is joined to it here.
+History._repr_png_ = _picture_of  # type: ignore[attr-defined]
 train = one_thread()(training.train)
 
 __all__ = [

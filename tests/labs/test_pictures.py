@@ -4,15 +4,15 @@ import re
 
 import numpy as np
 import pytest
+from descentlab.labs.parts.equations import filled_in
+from descentlab.labs.parts.operations import LAYERS, operations
+from maths.test_maps_and_planes import Clipped
 
 import descentlab as dl
 from descentlab import labs
 from descentlab.core.backpropagation import forward
 from descentlab.core.optimizers import OPTIMIZERS
-from descentlab.labs.parts.equations import filled_in
-from descentlab.labs.parts.operations import LAYERS, operations
 from descentlab.surfaces.tracing import trace
-from maths.test_maps_and_planes import Clipped
 
 MOONS = dl.load("moons")
 VARIANTS = [

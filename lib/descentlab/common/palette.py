@@ -3,13 +3,26 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-INK, MUTED, FAINT, CONTOUR = "#1f2933", "#616e7c", "#dde2e8", "#b4c0cd"
+INK, MUTED, FAINT, GRID = "#1f2933", "#616e7c", "#dde2e8", "#edf0f3"
+CONTOUR, WRONG, ORANGE = "#b4c0cd", "#b3261e", "#d9700a"
+CLASS_COLORS = ("#0072b2", "#cf8a00", "#009468", "#c9609b", "#6a3d9a", "#8c510a")
+CLASS_MARKERS = "o^sDv<"
+
+
+GLYPHS = dict(zip("os^v<>DPX*ph", "●■▲▼◀▶◆✚✖★⬟⬢", strict=True))
 
 
 class Look(NamedTuple):
+    """How an optimizer is shown."""
+
     label: str
     color: str
     marker: str  # Matplotlib's code; colour is never the only cue
+
+    @property
+    def tag(self) -> str:
+        """The label in text, with its marker."""
+        return f"{GLYPHS[self.marker]} {self.label}"
 
 
 LOOKS = {
@@ -31,7 +44,7 @@ SPARE = (("#111111", "*"), ("#e7298a", ">"), ("#6b8e23", "p"), ("#00868b", "h"))
 
 
 def look(name: str, taken: Container[str] = ()) -> Look:
-    """The look for an optimizer's name. One that the course lacks takes a colour not `taken`."""
+    """The look for an optimizer's `name`. One that the course lacks takes a colour not `taken`."""
     theirs = [known[1:] for known in FRAMEWORKS.values() if name.startswith(known.label)]
     free = (spare for spare in (*theirs, *SPARE) if spare[0] not in taken)
     return LOOKS.get(name) or Look(name, *next(free, SPARE[0]))

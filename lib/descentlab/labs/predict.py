@@ -10,8 +10,8 @@ from zlib import crc32
 from IPython.display import display
 
 from ..live import Lab
-from ..live.kit import Kit
 from ..live.outputs import keep_with_cell, show_widget
+from ..live.widgets import WidgetFactory
 
 QUESTIONS = Path(__file__).parent / "questions"
 
@@ -33,10 +33,10 @@ def predict(question: str | dict[str, Any], lab: Lab) -> None:
         raise ValueError(f"No question is called {question!r}.")
     asked = questions()[question] if isinstance(question, str) else question
     display({"text/html": _html(asked), "text/plain": asked["ask"]}, raw=True)
-    kit = Kit()
-    keep_with_cell(kit)
+    widgets = WidgetFactory()
+    keep_with_cell(widgets)
     show_widget(
-        kit.button("Set the lab to this case", lambda: lab.preset(asked["case"]), "dl-live")
+        widgets.button("Set the lab to this case", lambda: lab.preset(asked["case"]), "dl-live")
     )
     display(lab)
 

@@ -8,13 +8,17 @@ from typing import Any
 
 import ipywidgets as W
 
-from .kit import Kit
+from ..common.formatting import exact
+from .widgets import WidgetFactory
 
-Report = Callable[[Any], None]
+OnChange = Callable[[Any], None]
 
 
 class Control:
-    """One setting. It needs no widget until a lab is shown."""
+    """One setting, with its `label` and opening `value`. It has no widget until a lab is shown."""
+
+    kept = False  # whether presets and Reset leave it as the user entered it
+    wide = False  # whether it needs a long row
 
     def __init__(self, label: str, value: Any) -> None:
         self.label, self.value = label, value
@@ -25,13 +29,15 @@ class Control:
         """The value in its usual form, or a ValueError that says what is allowed."""
         return value
 
-    def make(self, kit: Kit) -> Any:
+    def make(self, widgets: WidgetFactory) -> Any:
+        """The widget, or None for a setting that has none."""
         return None
 
-    def build(self, kit: Kit, report: Report) -> None:
-        self.widget = self.make(kit)
+    def build(self, widgets: WidgetFactory, on_change: OnChange) -> None:
+        """Make the widget, and have it call `on_change` with each new value."""
+        self.widget = self.make(widgets)
         if self.widget:
-            self.widget.observe(lambda change: report(self.read(change.new)), "value")
+            self.widget.observe(lambda change: on_change(self.read(change.new)), "value")
 
     def read(self, shown: Any) -> Any:
         """The setting that the widget's value stands for."""
@@ -42,6 +48,7 @@ class Control:
         return self.read(position)
 
     def show(self, value: Any) -> None:
+        """Move the widget to `value`."""
         self.widget.value = value
 
 
@@ -53,6 +60,8 @@ class Hidden(Control):
 
 
 class Point(Hidden):
+    """A pair (x, y), usually moved through `panel.drag`."""
+
     def check(self, name: str, value: Any) -> tuple[float, float]:
         pair = tuple(value) if isinstance(value, Iterable) else ()
         if len(pair) != 2 or not all(isinstance(v, Real) and math.isfinite(v) for v in pair):
@@ -61,15 +70,26 @@ class Point(Hidden):
 
 
 class Slider(Control):
-    """A slider over a list of numbers. Python may also set any number between its ends."""
+    """A slider over the numbers `stops`, shown with a `unit`.
 
-    def __init__(self, label: str, value: float, stops: Iterable[float], unit: str = "") -> None:
+    Typing or Python may also set any number between its ends, or within wider `limits`.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        value: float,
+        stops: Iterable[float],
+        unit: str = "",
+        limits: Iterable[float] = (),
+    ) -> None:
         super().__init__(label, value)
         self.stops, self.unit = sorted({*stops, value}), unit
+        self.limits = min([*self.stops, *limits]), max([*self.stops, *limits])
         self.whole = all(isinstance(stop, int) for stop in self.stops)
 
     def check(self, name: str, value: Any) -> float:
-        low, high = self.stops[0], self.stops[-1]
+        low, high = self.limits
         if not (isinstance(value, Real) and low <= float(value) <= high) or (
             self.whole and float(value) % 1
         ):
@@ -78,17 +98,20 @@ class Slider(Control):
         return int(float(value)) if self.whole else float(value)
 
     def typed(self, text: str) -> Any:
+        """The value that `text` stands for. A complaint calls the slider by its label."""
         plain = text.strip().removesuffix(self.unit).replace("−", "-")
         try:
-            return float(re.sub(r"(?<=^0),|,(?!\d{3})", ".", plain))  # 1,000 could mean two things
+            value = float(re.sub(r"(?<=^0),|,(?!\d{3})", ".", plain))  # 1,000 could mean two things
         except ValueError:
             raise ValueError(f"Type a number such as 0.002 or 2e-3, not {text[:40]!r}.") from None
+        return self.check(self.label.split("  ")[0], int(value) if value.is_integer() else value)
 
     def nearest(self, value: float) -> float:
+        """The stop that is nearest to `value`."""
         return min(self.stops, key=lambda stop: abs(stop - value))
 
-    def make(self, kit: Kit) -> Any:
-        return kit.make(
+    def make(self, widgets: WidgetFactory) -> Any:
+        return widgets.make(
             W.SelectionSlider,
             description=self.label,
             options=self._options(),
@@ -106,7 +129,7 @@ class Slider(Control):
         self.widget.value = value
 
     def _options(self, *extra: float) -> list[tuple[str, float]]:
-        return [(readout(stop) + self.unit, stop) for stop in sorted({*self.stops, *extra})]
+        return [(exact(stop) + self.unit, stop) for stop in sorted({*self.stops, *extra})]
 
 
 class Timeline(Control):
@@ -121,15 +144,19 @@ class Timeline(Control):
             raise ValueError(f"{name} must be a whole number from 0, or None, not {value!r}.")
         return value if value is None else int(value)
 
-    def make(self, kit: Kit) -> Any:
-        return kit.make(W.IntSlider, description=self.label, max=self.last, continuous_update=False)
+    def make(self, widgets: WidgetFactory) -> Any:
+        return widgets.make(
+            W.IntSlider, description=self.label, max=self.last, continuous_update=False
+        )
 
     def typed(self, text: str) -> int | None:
-        if not text.strip().isdecimal():
+        """The step that `text` stands for."""
+        if not text.strip().isdecimal() or int(text) > self.last:
             raise ValueError(f"Type a whole number up to {self.last}, not {text[:40]!r}.")
         return self.read(int(text))
 
     def end_at(self, last: int) -> None:
+        """Make `last` the last step."""
         self.outdated, self.last = self.outdated or last != self.last, last
 
     def read(self, shown: int) -> int | None:
@@ -155,8 +182,8 @@ class Choice(Control):
                 return option
         raise ValueError(f"{name} must be one of {list(self.options)}, not {value!r}.")
 
-    def make(self, kit: Kit) -> Any:
-        return kit.make(W.Dropdown, description=self.label, options=self._pairs())
+    def make(self, widgets: WidgetFactory) -> Any:
+        return widgets.make(W.Dropdown, description=self.label, options=self._pairs())
 
     def show(self, value: Any) -> None:
         with self.widget.hold_sync():
@@ -169,26 +196,26 @@ class Choice(Control):
 
 
 class Chips(Choice):
-    """Any number of several values, each with a button in its own colour."""
+    """Any number of several values, each with a button. `options` maps to (label, colour)."""
 
     def __init__(self, value: Iterable[str], options: Mapping[str, tuple[str, str]]) -> None:
         super().__init__("", tuple(value), options)
 
     def check(self, name: str, value: Any) -> tuple[str, ...]:
-        values = [value] if isinstance(value, str) else value
+        values = value if isinstance(value, list | tuple | set) else [value]
         chosen = {Choice.check(self, name, one) for one in values}
         return tuple(option for option in self.options if option in chosen)
 
-    def build(self, kit: Kit, report: Report) -> None:
+    def build(self, widgets: WidgetFactory, on_change: OnChange) -> None:
         self.buttons = {
-            option: kit.make(W.ToggleButton, description=label, color=color)
+            option: widgets.make(W.ToggleButton, description=label, color=color)
             for option, (label, color) in self.options.items()
         }
         for button in self.buttons.values():
             button.observe(
-                lambda _: report(tuple(o for o, b in self.buttons.items() if b.value)), "value"
+                lambda _: on_change(tuple(o for o, b in self.buttons.items() if b.value)), "value"
             )
-        self.widget = kit.box("dl-chips", *self.buttons.values())
+        self.widget = widgets.box("dl-chips", *self.buttons.values())
 
     def show(self, value: tuple[str, ...]) -> None:
         for option, button in self.buttons.items():
@@ -196,26 +223,26 @@ class Chips(Choice):
 
 
 class Switch(Control):
+    """True or False, with a checkbox."""
+
     def check(self, name: str, value: Any) -> bool:
         if value not in (True, False):
             raise ValueError(f"{name} must be True or False, not {value!r}.")
         return bool(value)
 
-    def make(self, kit: Kit) -> Any:
-        return kit.make(W.Checkbox, description=self.label, indent=False)
+    def make(self, widgets: WidgetFactory) -> Any:
+        return widgets.make(W.Checkbox, description=self.label, indent=False)
 
 
 class Text(Control):
     """A line of text, taken when Enter is pressed or the box is left."""
+
+    kept = wide = True
 
     def check(self, name: str, value: Any) -> str:
         if not isinstance(value, str):
             raise ValueError(f"{name} must be text, not {value!r}.")
         return value
 
-    def make(self, kit: Kit) -> Any:
-        return kit.make(W.Text, description=self.label, continuous_update=False)
-
-
-def readout(value: float) -> str:
-    return f"{value:g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+    def make(self, widgets: WidgetFactory) -> Any:
+        return widgets.make(W.Text, description=self.label, continuous_update=False)

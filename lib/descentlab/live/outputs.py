@@ -1,18 +1,17 @@
 """Put a lab into a notebook, so that it also reads well with no kernel behind it."""
 
 from base64 import b64encode
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from . import export
-from .board import web
-
-if TYPE_CHECKING:
-    from .lab import Lab
+from ..common.palette import WRONG
+from .engine import Engine
+from .widgets import web_text
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+STILL_NOTICE = '<p class="dl-still">This is a still picture. Run its cell to make it live.</p>'
 
 
 class Closable(Protocol):
@@ -22,28 +21,33 @@ class Closable(Protocol):
 _shown: dict[str, tuple[str, list[Closable]]] = {}  # cell → its latest run, and what that showed
 
 
-def show(lab: "Lab") -> None:
-    """Three outputs: a picture, the live lab, and a style that shows only one of the two.
+def show_picture(engine: Engine, description: str) -> None:
+    """Store the `engine`'s picture in the notebook, with its `description` as plain text."""
+    from .picture.matplotlib_painter import render
 
-    In a single output, a saved and reopened notebook would say "model not found".
-    """
-    keep_with_cell(lab)
-    show_picture(lab)
-    show_widget(lab.open().root)
-
-
-def show_picture(lab: "Lab") -> None:
-    picture = b64encode(export.picture(lab.scene, "png", dpi=108)).decode()
+    scene = engine.lab.scene
+    if engine.error:
+        scene.clear()
+        engine.lab.note(engine.error, color=WRONG)
+    picture = b64encode(render(scene, "png", dpi=108)).decode()
+    if engine.error:
+        scene.clear()
     display(
-        {"image/png": picture, "text/plain": repr(lab)},
-        metadata={"image/png": {"width": lab.scene.size[0], "alt": repr(lab)}},
+        {"image/png": picture, "text/plain": description},
+        metadata={"image/png": {"width": scene.size[0], "alt": description}},
         raw=True,
     )
 
 
-def show_widget(widget: Any) -> None:
+def show_widget(widget: Any, otherwise: str = "") -> None:
+    """Two outputs: the `widget`, and a style that hides it once its kernel is gone.
+
+    The HTML `otherwise` is then shown. In a single output, a saved and reopened notebook would say
+    "model not found".
+    """
     display({WIDGET_VIEW: widget.get_view_spec()}, raw=True)
-    display({"text/html": f'<style class="dl-switch">{web("outputs.css")}</style>'}, raw=True)
+    style = f'<style class="dl-switch">{web_text("outputs.css")}</style>'
+    display({"text/html": style + otherwise}, raw=True)
 
 
 def keep_with_cell(thing: Closable) -> None:

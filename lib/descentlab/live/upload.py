@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 import ipywidgets as W
 
-from .controls import Control, Report
-from .kit import Kit
+from .controls import Control, OnChange
+from .widgets import WidgetFactory
 
 MOST_MEGABYTES = 10  # Jupyter's server refuses any message over 10 MiB, a little more than this
 
 
 class File(NamedTuple):
+    """A file that was uploaded or named."""
+
     name: str
     content: bytes | None = None  # None: read it from the path `name`
 
@@ -20,6 +22,10 @@ class File(NamedTuple):
 
 
 class Upload(Control):
+    """A file, at first the one at `path`. Its setting is a `File`."""
+
+    kept = wide = True
+
     def __init__(self, label: str, path: str = "") -> None:
         super().__init__(label, File(path))
 
@@ -30,23 +36,24 @@ class Upload(Control):
             raise ValueError(f"{name} must be the path of a file, not {value!r}.")
         return value
 
-    def build(self, kit: Kit, report: Report) -> None:
-        self._path = kit.make(W.Text, description="or a path", continuous_update=False)
-        self._upload = kit.make(W.FileUpload, description=self.label)
-        self.widget = kit.box("dl-upload", self._upload, self._path)
+    def build(self, widgets: WidgetFactory, on_change: OnChange) -> None:
+        self._path = widgets.make(W.Text, description="or a path", continuous_update=False)
+        self._upload = widgets.make(W.FileUpload, description=self.label)
+        self.widget = widgets.box("dl-upload", self._upload, self._path)
 
         def uploaded(change: Any) -> None:
             for file in change.new:
                 self.outdated = True  # so that its name appears in the box
-                report(File(file.name, bytes(file.content)))
+                self._upload.value = ()  # or choosing the same file again would be no change
+                on_change(File(file.name, bytes(file.content)))
 
         self._upload.observe(uploaded, "value")
-        self._path.observe(lambda change: report(change.new), "value")
+        self._path.observe(lambda change: on_change(change.new), "value")
 
     def show(self, value: File) -> None:
         self._path.value = value.name
 
-    def guard(self) -> tuple[str, int, str]:
+    def size_limit(self) -> tuple[str, int, str]:
         """For the browser, which must refuse a large file before it is sent."""
         return (
             self._upload.model_id,

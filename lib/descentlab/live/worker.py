@@ -4,30 +4,26 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
-from functools import cache
-from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from ..common.threads import one_thread
 
-Job = Iterator[float | None]  # yields often: None to go straight on, or seconds to wait
+# A job yields often: None to go straight on, a number of seconds to wait, or words to show in
+# place of the picture while its next, long piece runs.
+Job = Iterator[float | str | None]
 
-SLICE = 0.015
-FRAME = 1 / 10  # in processor time: on a crowded hub, drawing must not crowd out the work
-BREATH = 0.0005  # the kernel takes several turns of its loop to receive one message
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def one_thread() -> Any:
-    """BLAS threads spin while they wait. They would starve the browser, and a hub's other users."""
-    return _libraries().limit(limits=1, user_api="blas")
+SLICE_SECONDS = 0.015
+FRAME_SECONDS = 0.1  # of processor time: on a crowded hub, drawing must not crowd out the work
+PAUSE_SECONDS = 0.0005  # the kernel takes several turns of its loop to receive one message
+STATUS_SECONDS = 0.05  # time for the words to reach the browser
 
 
 class Worker:
-    """Runs one job at a time on the kernel's event loop, for as long as `wanted()` is true."""
+    """Runs one job at a time on the kernel's event loop.
+
+    guard: a context around each slice, which deals with errors and interrupts
+    wanted: whether to go on
+    show: called when there is something new to see, and once when the job stops being wanted
+    """
 
     def __init__(
         self,
@@ -36,43 +32,55 @@ class Worker:
         show: Callable[[], None],
     ) -> None:
         self.job: Job | None = None
+        self.status = ""  # the words that the job last yielded
         self._guard, self._wanted, self._show = guard, wanted, show
         self._timer: asyncio.TimerHandle | None = None
         self._shown_at = 0.0
 
     def start(self, job: Job | None) -> None:
-        """Drop the present job for a new one, and do its first piece at once."""
+        """Drop the present job for `job`, and do its first piece at once."""
         if self._timer:
             self._timer.cancel()
-        self.job, self._timer, self._shown_at = job, None, 0.0
+        self.job, self.status, self._timer, self._shown_at = job, "", None, 0.0
         self.wake(self.advance(0) if job else 0)
 
     def wake(self, delay: float = 0) -> None:
+        """Go on in the background after `delay` seconds, if there is a job and it is wanted."""
         if self.job and not self._timer and self._wanted():
             with suppress(RuntimeError):  # no loop, as in a script: `finish` does the work
                 self._timer = asyncio.get_running_loop().call_later(delay, self._turn)
 
     def finish(self) -> None:
+        """Do all the rest now."""
         while self.job:
-            self.advance(SLICE)
+            self.advance(SLICE_SECONDS)
 
     def advance(self, seconds: float) -> float:
-        """Work for about so long, and return how long to wait before going on."""
+        """Work for about so many `seconds`, and return how long to wait before going on."""
         until = time.perf_counter() + seconds
         with self._guard(), one_thread():
+            self.status = ""
             job, self.job = self.job, None  # a job that ends or raises stays dropped
-            for wait in job or ():
-                if wait or time.perf_counter() >= until:
+            for request in job or ():
+                if isinstance(request, str):
+                    self.job, self.status = job, request
+                    return STATUS_SECONDS
+                if request or time.perf_counter() >= until:
                     self.job = job
-                    return wait or BREATH
+                    return request or PAUSE_SECONDS
         return 0
 
     def _turn(self) -> None:
-        self._timer = None
-        if not self.job or not self._wanted():
-            return
-        wait = self.advance(SLICE)
-        if not self.job or wait > BREATH or time.process_time() - self._shown_at > FRAME:
-            self._show()
-            self._shown_at = time.process_time()
-        self.wake(wait)
+        # An interrupt that reached the event loop would end the kernel. The guard has reported it.
+        with suppress(KeyboardInterrupt), self._guard():
+            self._timer = None
+            if not self._wanted():
+                # During a long cell every canvas seems silent. Any that is there answers this.
+                self._show()
+                return
+            wait = self.advance(SLICE_SECONDS)
+            due = time.process_time() - self._shown_at > FRAME_SECONDS
+            if due or not self.job or wait > PAUSE_SECONDS:
+                self._show()
+                self._shown_at = time.process_time()
+            self.wake(wait)

@@ -1,151 +1,157 @@
-"""Follow a training run, and draw its loss and accuracy as they grow."""
+"""Follow a training run, and keep what a lab needs to draw it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ...common.palette import MUTED, Look
+from ...common.formatting import number
+from ...common.palette import Look
 from ...core.arrays import Array
+from ...core.history import History
 from ...core.training import Training
-from ...live import Panel
+from ...live import Table
 
 POINTS = 250  # about as many as a curve needs
-LOSS_RANGE = (0.003, 10)
-ACCURACIES = (0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995)
+SNAPSHOT_BYTES = 40e6  # beyond this, only every second snapshot of the weights is kept, and so on
 
 
 class Curve:
-    """A run, with its noisy batch figures smoothed into a line that grows at every step."""
+    """A `history` in its `look`, with its noisy batch figures smoothed into a line.
 
-    def __init__(self, training: Training, look: Look, epochs: int) -> None:
-        self.training, self.history = training, training.history
-        self.look, self.label = look, look.label
-        self.settings: dict[str, Any] = {}  # for telling one run from another
-        self.points: list[tuple[float, float, float]] = []  # epoch, loss, accuracy
-        self.turns: list[tuple[float, str]] = []  # where settings changed in mid-run
-        self._steps_per_epoch = training.steps_per_epoch
-        self._stride = max(epochs * training.steps_per_epoch // POINTS, 1)
-        self._steps = training.steps(10**9)
-        self._smooth = (0.0, 0.0)
+    Its rows are (epoch, loss, score). The score is the accuracy or, in regression, the RMS error.
+    """
+
+    def __init__(self, history: History, look: Look) -> None:
+        self.history, self.look, self.label = history, look, look.label
+        self.points: list[tuple[float, float, float]] = []
+        self._loss = self._accuracy = 0.0  # running averages
 
     @property
     def epoch(self) -> float:
-        return len(self.history.batch_loss) / self._steps_per_epoch
+        return self.points[-1][0] if self.points else 0
 
-    def grow(self, epochs: int) -> Iterator[None]:
-        history = self.history
-        while len(history.train_loss) < epochs and not history.diverged:
-            next(self._steps, None)
-            step = len(history.batch_loss)
-            weight = 1 / min(1 + (step - 1) / 6, max(4 * self._stride, 12))  # no lag at the start
-            loss, accuracy = self._smooth
-            loss += weight * (history.batch_loss[-1] - loss)
-            accuracy += weight * (history.batch_accuracy[-1] - accuracy)
-            self._smooth = loss, accuracy
-            if step <= 20 or step % self._stride == 0 or history.diverged:
-                self.points.append((self.epoch, loss, accuracy))
-            yield
+    def add_step(self, step: int, epoch: float, total_steps: int) -> None:
+        """Take in the batch of this `step`, which ended at `epoch`, of about `total_steps`."""
+        history, stride = self.history, max(total_steps // POINTS, 1)
+        weight = 1 / min(1 + (step - 1) / 6, max(4 * stride, 12))  # no lag at the start
+        self._loss += weight * (history.batch_loss[step - 1] - self._loss)
+        if history.classifies:
+            self._accuracy += weight * (history.batch_accuracy[step - 1] - self._accuracy)
+        if step <= 20 or step % stride == 0 or epoch % 1 == 0 or history.stopped:
+            score = self._accuracy if history.classifies else self._loss**0.5
+            self.points.append((epoch, self._loss, score))
+
+    def training(self) -> Array:
+        """The smoothed line, as three rows."""
+        return np.reshape(self.points, (-1, 3)).T
 
     def validation(self) -> Array:
+        """The figures after each epoch, as three rows."""
         history = self.history
-        epochs = np.minimum(np.arange(1, len(history.validation_loss) + 1), self.epoch)
-        return np.array([epochs, history.validation_loss, history.validation_accuracy])
-
-    def retire(self) -> Self:
-        """Let go of the weights and the data: a ghost is only its curves."""
-        self._steps, self.history.weights = iter(()), np.empty(0)
-        del self.training
-        return self
+        losses = history.validation_loss
+        scores = history.validation_accuracy if history.classifies else np.sqrt(losses)
+        return np.array([history.epochs, losses, scores])
 
     def status(self, epoch: int | None = None) -> str:
-        """How it stands now, or how it stood after an earlier epoch."""
-        history, done = self.history, len(self.history.train_loss)
+        """How it stands now, or how it stood after an earlier `epoch`."""
+        history, done = self.history, len(self.history.epochs)
         epoch = done if epoch is None else epoch
         if history.diverged and epoch == done:
             return history.diverged
-        if not done:
-            return f"Step {len(history.batch_loss)}, batch loss {history.batch_loss[-1]:.3f}."
+        if not done and history.batch_loss:
+            return f"Step {len(history.batch_loss)}, batch loss {_figure(history.batch_loss[-1])}."
         if not epoch:
             return "Before training: the weights are random."
-        accuracy, labels = history.validation_accuracy[epoch - 1], self.training.data.validation.y
-        guessing = accuracy < np.bincount(labels).max() / len(labels) + 0.02
+        _, loss, score = self.validation()[:, epoch - 1]
+        result = f"accuracy {score:.1%}" if history.classifies else f"RMS error {number(score, 4)}"
         return (
-            f"Epoch {epoch}: training loss {history.train_loss[epoch - 1]:.3f}, "
-            f"validation loss {history.validation_loss[epoch - 1]:.3f}, "
-            f"validation accuracy {accuracy:.1%}."
-            + (" No better than guessing: is η far too large or small?" if guessing else "")
+            f"Epoch {epoch}: training loss {_figure(history.train_loss[epoch - 1])}, "
+            f"validation loss {_figure(loss)}, validation {result}."
         )
 
-
-def reach(data: str) -> tuple[tuple[float, float], float]:
-    """The range of the loss axis and the top of the accuracy axis, for a data set's name."""
-    known = {"CIFAR-10": ((0.3, 10), 0.7), "IMDB": (LOSS_RANGE, 0.95)}
-    return known.get(data.removesuffix(" sample"), (LOSS_RANGE, 0.995))
-
-
-def frame_curves(loss: Panel, accuracy: Panel, epochs: int, data: str) -> None:
-    losses, best = reach(data)
-    loss.frame((0, epochs), losses, "Loss", "epoch", log="y")
-    frame_accuracy(accuracy, (0, epochs), best)
-
-
-def frame_accuracy(
-    panel: Panel,
-    x: tuple[float, float],
-    best: float,
-    title: str = "Accuracy",
-    xlabel: str = "epoch",
-    **more: Any,
-) -> None:
-    """Accuracy is drawn as its error on a log scale: that spreads out the last few per cent."""
-    marks = ACCURACIES if best > 0.9 else np.arange(0, best + 0.01, 0.1)
-    ticks = {1 - a: f"{100 * a:g}%{'+' * int(a > 0.99)}" for a in marks if a <= best + 1e-9}
-    panel.frame(x, (1, 1 - best), title, xlabel, **{"log": "y", "yticks": ticks, **more})
+    def until(self, epoch: float) -> "Curve":
+        """The same curve as it stood at `epoch`."""
+        if epoch >= self.epoch:
+            return self
+        history, done = self.history, int(np.searchsorted(self.history.epochs, epoch, "right"))
+        steps = max(int(len(history.batch_loss) * epoch / self.epoch), 1)
+        lists: dict[str, Any] = {
+            name: values[: steps if name.startswith("batch") else done]
+            for name, values in vars(history).items()
+            if isinstance(values, list)
+        }
+        earlier = Curve(replace(history, **lists, diverged="", stopped=False), self.look)
+        earlier.label, earlier.points = self.label, [p for p in self.points if p[0] <= epoch]
+        return earlier
 
 
-def draw_curve(loss: Panel, accuracy: Panel, rows: Any, color: str, **style: Any) -> None:
-    """`rows` holds the epochs, the losses and the accuracies."""
-    epochs, losses, accuracies = np.asarray(rows, float)
-    loss.line(epochs, np.clip(np.nan_to_num(losses, nan=1e9), 1e-9, 1e9), color, **style)
-    # 100% has no place on this scale. Hold it at a top that is close, but let it leave a lower one.
-    top = accuracy.ax.get_ylim()[1]
-    accuracy.line(epochs, np.maximum(1 - accuracies, top if top < 0.01 else 1e-6), color, **style)
+class LiveRun:
+    """A `training` in progress, and its curve. With `snapshots` it keeps each epoch's weights."""
+
+    def __init__(self, training: Training, look: Look, snapshots: bool = False) -> None:
+        self.training, self.history = training, training.history
+        self.curve = Curve(training.history, look)
+        self.snapshots = {0: training.history.weights.copy()} if snapshots else {}
+        self._every = 1
+
+    def grow(self, epochs: int) -> Iterator[None]:
+        """Train until `epochs` are done in all, yielding after each step."""
+        training, history = self.training, self.history
+        while training.epoch < epochs and not history.stopped:
+            training.step()
+            total_steps = epochs * training.steps_per_epoch
+            self.curve.add_step(len(history.batch_loss), training.epoch, total_steps)
+            if self.snapshots and training.epoch % 1 == 0 and not history.stopped:
+                self._keep_snapshot(int(training.epoch))
+            yield
+
+    def snapshot(self, epoch: int) -> tuple[int, Array]:
+        """The latest kept epoch that is not after `epoch`, and its weights."""
+        return max(((e, w) for e, w in self.snapshots.items() if e <= epoch), key=lambda k: k[0])
+
+    def _keep_snapshot(self, epoch: int) -> None:
+        weights = self.history.weights
+        if len(self.snapshots) * weights.nbytes > SNAPSHOT_BYTES:
+            self._every *= 2
+        self.snapshots = {e: w for e, w in self.snapshots.items() if e % self._every == 0}
+        self.snapshots[epoch] = weights.copy()
 
 
-def draw_run(loss: Panel, accuracy: Panel, curve: Curve, faint: bool = False) -> None:
-    """A thin line for training, step by step. A marker for validation, after each epoch."""
-    look, validation = curve.look, curve.validation()
-    draw_curve(
-        loss,
-        accuracy,
-        np.transpose(curve.points),
-        look.color,
-        lw=1.2,
-        alpha=0.35 if faint else 0.75,
-    )
-    every = max(validation.shape[1] // 20, 1)
-    marks = {"marker": look.marker, "ms": 8, "mew": 0, "markevery": every}
-    draw_curve(loss, accuracy, validation, look.color, lw=2.2, **marks)
-    if curve.history.diverged:
-        loss.dots(curve.epoch, LOSS_RANGE[1], look.color, 12, marker="X", clip_on=False)
-        loss.label(curve.epoch, 0.6 * LOSS_RANGE[1], "  diverged", look.color)
-    if len(curve.points) == 1:
-        draw_curve(loss, accuracy, np.transpose(curve.points), look.color, marker="o", ms=3)
+def rough_result(history: History, epoch: int | None = None) -> str:
+    """A statement on the last or a given `epoch` that holds whatever a processor's rounding."""
+    if not history.epochs[:epoch] or (history.stopped and epoch is None):
+        return "diverged" if history.stopped else "not trained"
+    if not history.classifies:
+        share = history.validation_loss[:epoch][-1] / history.loss.unit
+        side = "under" if share < 0.25 else "at least"
+        return f"validation RMS error {side} half of the label’s standard deviation"
+    passed = [
+        mark for mark in (0.5, 0.7, 0.8, 0.94) if history.validation_accuracy[:epoch][-1] > mark
+    ]
+    return f"validation accuracy {f'above {passed[-1]:.0%}' if passed else 'at most 50%'}"
 
 
-def draw_key(panel: Panel, color: str = MUTED, marker: str = "o") -> None:
-    across = {"transform": panel.ax.transAxes}
-    panel.line([0.04, 0.12], [0.13, 0.13], color, lw=1.2, **across)
-    panel.line([0.04, 0.12], [0.06, 0.06], color, lw=2.2, **across)
-    panel.dots(0.08, 0.06, color, 7, marker=marker, **across)
-    panel.text(0.14, 0.13, "training", MUTED, **across)
-    panel.text(0.14, 0.06, "validation", MUTED, **across)
+def curves_table(curves: Iterable[Curve]) -> Table:
+    """The figures of each epoch, and the smoothed line, for each of `curves`."""
+    table: Table = {}
+    for count, curve in enumerate(curves, start=1):
+        history, run = curve.history, f"{count}. {curve.label}"
+        score = "accuracy" if history.classifies else "rms_error"
+        epochs, losses, scores = curve.validation()
+        train_scores = history.train_accuracy if history.classifies else np.sqrt(history.train_loss)
+        columns = {
+            "epoch": epochs,
+            "train_loss": history.train_loss,
+            f"train_{score}": train_scores,
+        }
+        columns |= {"validation_loss": losses, f"validation_{score}": scores}
+        names = ("smoothed epoch", "smoothed train_loss", f"smoothed train_{score}")
+        columns |= dict(zip(names, curve.training(), strict=True))
+        table |= {f"{run} {name}": column for name, column in columns.items()}
+    return table
 
 
-def name_curves(accuracy: Panel, curves: Sequence[Curve], epochs: int) -> None:
-    ends = [curve for curve in curves if curve.history.validation_accuracy]
-    errors = [max(1 - curve.history.validation_accuracy[-1], 1e-3) for curve in ends]
-    accuracy.end_labels(
-        [(epochs, e, c.label, c.look.color) for c, e in zip(ends, errors, strict=True)]
-    )
+def _figure(loss: float) -> str:
+    return f"{loss:.3f}" if 0.01 <= loss < 1000 else number(loss)

@@ -4,6 +4,7 @@ const PAGE = `
   <div class="dl-stage">
     <canvas aria-hidden="true"></canvas><canvas role="img"></canvas>
     <pre class="dl-error" role="alert" hidden></pre>
+    <p class="dl-disconnected" role="status">This lab has lost its kernel. Run its cell again.</p>
   </div>
   <div class="dl-notes"></div>
   <details class="dl-drawer"><summary>Python and export</summary><code></code><span></span></details>`;
@@ -75,7 +76,7 @@ function render({ model, el, host, signal }) {
   const lab = () => el.closest(".dl-lab");
   const stage = find(".dl-stage"), error = find(".dl-error");
   const [back, front] = el.querySelectorAll("canvas");
-  const { ask, answered, isMine } = requests(model, signal);
+  const { ask, release, answered, isMine } = requests(model, signal);
   const still = {}, handles = [];
   let moving = [], heartbeatAt = 0;
 
@@ -90,10 +91,15 @@ function render({ model, el, host, signal }) {
   }
 
   function show(frame, data) {
-    for (const [name, marks] of Object.entries(frame.still)) still[name] = { marks, data };
-    if (Object.keys(frame.still).length) paint(back, size, Object.values(still));
-    paint(front, size, (moving = [{ marks: frame.moving, data }]));
-    frame.handles.forEach((handle, i) => (handles[i] ??= makeHandle(stage, size, ask))(handle));
+    if (frame.blank) for (const name in still) delete still[name];
+    for (const [name, marks] of Object.entries(frame.still ?? {})) still[name] = { marks, data };
+    if (frame.blank || Object.keys(frame.still).length) paint(back, size, Object.values(still));
+    if (frame.blank || frame.moving) paint(front, size, (moving = [{ marks: frame.moving ?? [], data }]));
+    // A dark theme inverts a picture, which would turn a colour scale upside down.
+    const layers = [...Object.values(still), ...moving];
+    const hasImage = layers.some(({ marks }) => marks.some((mark) => mark.kind === "image"));
+    if (!frame.blank) stage.classList.toggle("dl-true-colors", hasImage);
+    frame.handles?.forEach((handle, i) => (handles[i] ??= makeHandle(stage, size, ask))(handle));
     showText(frame);
     el.dispatchEvent(new CustomEvent("dl-frame", { detail: frame })); // for timing from outside
   }
@@ -110,7 +116,7 @@ function render({ model, el, host, signal }) {
     const data = view?.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
     if (message.file && isMine(message.to)) download(message.file, data);
     answered(message.answers);
-    if (message.moving) show(message, data);
+    if (message.notes) show(message, data);
     if ("error" in message) complain(message.error);
     if (message.working && performance.now() - heartbeatAt > HEARTBEAT_MS) {
       heartbeatAt = performance.now();
@@ -135,6 +141,7 @@ function render({ model, el, host, signal }) {
   followQuestion(lab, signal);
   forwardSliders(lab, ask, signal);
   forwardTyping(lab, ask, signal);
+  forwardRelease(release, signal);
   guardUploads(host, uploads, complain);
   ask({ everything: true });
 }

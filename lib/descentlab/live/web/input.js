@@ -19,7 +19,7 @@ function holdTabIcon() {
 // that back for about 40 ms. This queue keeps a few requests in flight, newest value first.
 function requests(model, signal) {
   const sent = new Map();
-  let waiting = null, timer, lastTrip = 0, lastSave = null;
+  let waiting = null, timer, lastTrip = 0, lastSave = null, held = false;
   function flush() {
     clearTimeout(timer);
     for (const [id, at] of sent) if (performance.now() - at > LOST_MS) sent.delete(id);
@@ -35,11 +35,14 @@ function requests(model, signal) {
     model.send({ ...waiting, id });
     waiting = null;
   }
+  function ask(request) {
+    if (request.input) held = request.input !== "released";
+    waiting = { ...waiting, ...request, sliders: { ...waiting?.sliders, ...request.sliders } };
+    flush();
+  }
   return {
-    ask(request) {
-      waiting = { ...waiting, ...request, sliders: { ...waiting?.sliders, ...request.sliders } };
-      flush();
-    },
+    ask,
+    release: () => held && ask({ input: "released" }),
     answered(id) {
       if (!sent.has(id)) return;
       lastTrip = performance.now() - sent.get(id);
@@ -54,19 +57,27 @@ const settingOf = (slider) => slider.className.match(/dl-setting-(\S+)/)[1];
 
 // While a slider is held, only these requests go out. The slider itself reports on release.
 function forwardSliders(lab, ask, signal) {
-  function listen({ target }) {
+  function listen({ target, type }) {
     const slider = target.closest?.("[class*='dl-setting-']");
     if (!slider || !lab()?.contains(slider)) return;
     const name = settingOf(slider);
     const rail = slider.querySelector(".noUi-target").noUiSlider;
+    const input = type === "keydown" ? "key" : "drag";
     let last = null;
     rail.off(".lab");
     rail.on("slide.lab", ([position]) => {
-      if (position !== last) ask({ sliders: { [name]: (last = position) } });
+      if (position !== last) ask({ input, sliders: { [name]: (last = position) } });
     });
   }
   for (const type of ["pointerdown", "mousedown", "touchstart", "keydown"])
     document.addEventListener(type, listen, { capture: true, passive: true, signal });
+}
+
+// While a control is held, a lab keeps its axes still and skips what is slow. Say when that ends.
+function forwardRelease(release, signal) {
+  for (const type of ["pointerup", "pointercancel", "mouseup", "touchend", "keyup"])
+    window.addEventListener(type, release, { capture: true, passive: true, signal });
+  window.addEventListener("blur", release, { signal });
 }
 
 // A stock slider of listed values lets its number be edited, then ignores it. Send the text, and
@@ -121,11 +132,11 @@ function makeHandle(stage, [width, height], ask) {
     const { left, bottom, width: shown } = stage.getBoundingClientRect();
     return [event.clientX - left, bottom - event.clientY].map((v) => (v * width) / shown);
   }
-  function moveTo(place) {
+  function moveTo(place, input) {
     cursor = relative ? place : place.map((v, i) => Math.min(Math.max(v, box[i]), box[i + 2]));
-    ask({ pointer: [panel, ...cursor] });
+    ask({ input, pointer: [panel, ...cursor] });
   }
-  const follow = (event) => moveTo(pointer(event).map((v, i) => v + offset[i]));
+  const follow = (event) => moveTo(pointer(event).map((v, i) => v + offset[i]), "drag");
 
   el.onpointerdown = (event) => {
     if (event.button) return;
@@ -139,7 +150,7 @@ function makeHandle(stage, [width, height], ask) {
     if (!ARROWS[event.key]) return;
     event.preventDefault();
     const stride = (box[2] - box[0]) / (event.shiftKey ? 10 : 40);
-    moveTo((cursor ?? at).map((v, i) => v + stride * ARROWS[event.key][i]));
+    moveTo((cursor ?? at).map((v, i) => v + stride * ARROWS[event.key][i]), "key");
   };
 
   return (handle) => {

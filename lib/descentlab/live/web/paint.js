@@ -1,4 +1,4 @@
-// Paints the marks that recorder.py lists. As in Matplotlib, y points up.
+// Paints what picture/primitives.py lists. As in Matplotlib, y points up.
 
 const MOVE = 1, QUADRATIC = 3, CUBIC = 4, CLOSE = 79;
 const FONT = "-apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif";
@@ -24,7 +24,7 @@ function outline(mark, data) {
 
 function ink(pen, mark, path) {
   if (mark.fill) pen.fill(path);
-  if (mark.width) pen.stroke(path);
+  if (mark.stroke) pen.stroke(path);
 }
 
 const PAINTERS = {
@@ -46,26 +46,26 @@ const PAINTERS = {
     const xy = floats(data, mark.xy), colors = bytes(data, mark.colors);
     let i = 0;
     pen.lineWidth = 0.6; // closes the hairline between neighbours
-    floats(data, mark.counts).forEach((count, tile) => {
+    for (let tile = 0; i < xy.length; tile++) {
       const [r, g, b, a] = colors.subarray(4 * tile);
       pen.fillStyle = pen.strokeStyle = `rgba(${r},${g},${b},${a / 255})`;
       pen.beginPath();
-      for (const end = i + 2 * count; i < end; i += 2) pen.lineTo(xy[i], xy[i + 1]);
+      for (const end = i + 2 * mark.corners; i < end; i += 2) pen.lineTo(xy[i], xy[i + 1]);
       pen.closePath();
       pen.fill();
       pen.stroke();
-    });
+    }
   },
 
-  image(pen, { pixels, shape, box: [x, y, width, height] }, data) {
+  image(pen, { pixels, shape, corners: [x0, y0, x1, y1] }, data) {
     const image = new OffscreenCanvas(...shape);
     image.getContext("2d").putImageData(new ImageData(bytes(data, pixels), ...shape), 0, 0);
-    pen.imageSmoothingEnabled = false;
-    pen.transform(width, 0, 0, height, x, y);
+    pen.imageSmoothingEnabled = shape[0] > Math.abs(x1 - x0); // enlarged cells stay square
+    pen.transform(x1 - x0, 0, 0, y1 - y0, x0, y0);
     pen.drawImage(image, 0, 0, 1, 1);
   },
 
-  text(pen, { text, place: [x, y, angle], align, shift, size, bold, halo, stroke }) {
+  text(pen, { text, x, y, angle, align, drop, room, size, bold, halo, fill }) {
     pen.translate(x, y);
     pen.rotate((angle * Math.PI) / 180);
     pen.scale(1, -1);
@@ -73,10 +73,10 @@ const PAINTERS = {
     pen.textAlign = align;
     if (halo) {
       Object.assign(pen, { strokeStyle: "white", lineWidth: 4.5 });
-      pen.strokeText(text, shift, 0);
+      pen.strokeText(text, 0, drop, room);
     }
-    pen.fillStyle = stroke;
-    pen.fillText(text, shift, 0);
+    pen.fillStyle = fill;
+    pen.fillText(text, 0, drop, room);
   },
 };
 
@@ -94,10 +94,10 @@ function paint(canvas, [width, height], layers) {
         pen.rect(left, bottom, right - left, top - bottom);
         pen.clip();
       }
-      pen.strokeStyle = mark.stroke;
-      pen.lineWidth = mark.width;
+      if (mark.alpha < 1) pen.globalAlpha = mark.alpha;
+      if (mark.stroke) Object.assign(pen, { strokeStyle: mark.stroke, lineWidth: mark.width });
       if (mark.fill) pen.fillStyle = mark.fill;
-      if (mark.dash) pen.setLineDash(mark.dash);
+      if (mark.dash?.length) pen.setLineDash(mark.dash);
       PAINTERS[mark.kind](pen, mark, data);
       pen.restore();
     }

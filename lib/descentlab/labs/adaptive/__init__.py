@@ -1,0 +1,1 @@
+"""Lessons 05 to 07: Adagrad, RMSProp and Adam."""

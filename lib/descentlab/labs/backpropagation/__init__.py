@@ -1,0 +1,1 @@
+"""Lesson 08: the forward and the backward pass."""

@@ -1,0 +1,1 @@
+"""Lesson 04: batch, stochastic and mini-batch descent."""

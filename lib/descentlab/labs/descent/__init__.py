@@ -1,0 +1,1 @@
+"""Lesson 02: contours, and how large a step may be."""

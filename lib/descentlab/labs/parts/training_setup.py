@@ -1,0 +1,137 @@
+"""The part that a lab holds to train any network on any data, with any optimizer."""
+
+from collections.abc import Callable, Collection, Iterable, Set
+from typing import Any
+
+from ...core.base_optimizer import Optimizer
+from ...core.datasets import Dataset
+from ...core.networks import MLP
+from ...core.training import Training
+from ...data.catalogue import PUBLISHED, available, how_to_get, title_of
+from ...data.networks import default_network
+from ...live import Changes, Choice, Control, Hidden, Job, Settings, Slider
+from .open_lab import Setup, with_names
+
+BATCH_SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
+EPOCHS = (*range(1, 20), *range(20, 50, 5), *range(50, 201, 10))
+UNITS = (1, 2, 4, 8, 16, 32, 64, 96, 128, 250, 512, 1024)
+FULL_SETS = {published.title for published in PUBLISHED.values()}
+FULL_SET_UNITS = {"IMDB": 16, "CIFAR-10": 96}  # `default_network`'s, known without loading the set
+RUN_SETTINGS = ("batch_size", "epochs", "units")
+QUICK_WORK = 8e10  # weights × (examples + 50 × steps) that train in a few seconds
+
+
+class TrainingSetup(Setup):
+    """It also takes `schedule=`. With no data given, it opens on the set called `usual`.
+
+    `rates` are the η that the course's optimizers open with, where that is not their `network_lr`.
+    """
+
+    def __init__(
+        self,
+        own: Iterable[Any],
+        keywords: Changes,
+        usual: str = "MNIST sample",
+        rates: dict[str, float] | None = None,
+    ) -> None:
+        super().__init__(own, keywords, ("optimizer", "data", "network"))
+        self.keywords.pop("network", None)
+        networks = self.given("network")
+        if len(networks) > 1:
+            raise ValueError("A lab trains one network. Make a lab for each, to compare them.")
+        self.own_network = networks[0] if networks else None
+        if self.own_network and "units" in self.keywords:
+            raise ValueError("Give units or a network, not both: the network has its own sizes.")
+        self.schedule = self.keywords.pop("schedule", None)
+        self.extra = {"schedule": self.schedule} if self.schedule else {}
+
+        self.loaders: dict[str, Callable[[], Dataset]] = dict(available())
+        self.own_data = with_names(self.given("data"), {*self.loaders, *FULL_SETS})
+        self.name_things(self.own_data)
+        if isinstance(name := self.keywords.get("data"), str):
+            self.keywords["data"] = DataChoice("", "", self.names).check("data", name)
+        self.opening, self.rates = next(iter(self.own_data), usual), rates or {}
+        self._loaded: dict[str, Dataset] = {}
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.loaders, *self.own_data]
+
+    def controls(self) -> dict[str, Control]:
+        """The menu of data sets, the optimizers' sliders, and those of the run."""
+        run = self._suitable_run(self.opening)
+        controls: dict[str, Control] = {
+            "data": DataChoice("data", self.opening, self.names),
+            **self.lineup.controls(lr=self.usual_rate("Adam"), low=1e-5),
+            "batch_size": Slider("batch size", run["batch_size"], BATCH_SIZES),
+            "epochs": Slider("epochs", run["epochs"], EPOCHS),
+            "seed": Hidden(0),
+        }
+        if not self.own_network:
+            controls["units"] = Slider("units in each hidden layer", run["units"], UNITS)
+        return controls
+
+    def suggest(self, s: Settings, changed: Collection[str], given: Set[str]) -> Changes:
+        changes = super().suggest(s, changed, given)
+        if "optimizer" in changed:
+            changes["lr"] = self.usual_rate(s.optimizer)
+        return changes | (self._suitable_run(s.data) if "data" in changed else {})
+
+    def usual_rate(self, name: str) -> float:
+        """The η that the optimizer `name` opens with."""
+        if name in self.lineup.own and self.lineup.own_lr:
+            return self.lineup.own_lr
+        return self.rates.get(name, self.lineup.rules[name].network_lr)
+
+    def load(self, s: Settings) -> Job:
+        """The first part of a lab's work: say so, if the data will take seconds to load."""
+        if s.data in FULL_SETS and s.data not in self._loaded:
+            self._loaded = {}  # let go first: a full set can be most of a gigabyte
+            yield f"Loading all of {s.data}…"
+
+    def data(self, s: Settings) -> Dataset:
+        """Held here, as `dl.load` keeps only one full set and another lab may want another."""
+        if s.data not in self._loaded:
+            self._loaded = {s.data: self.own_data.get(s.data) or self.loaders[s.data]()}
+        return self._loaded[s.data]
+
+    def network(self, s: Settings) -> Any:
+        """The user's network, or the usual one for the data with `s.units` in each hidden layer."""
+        if self.own_network:
+            return self.own_network
+        inputs, *hidden, outputs = default_network(self.data(s)).sizes
+        return MLP(inputs, *[s.units] * len(hidden), outputs)
+
+    def training(self, s: Settings, optimizer: Optimizer, network: Any = None) -> Training:
+        """A new run of `optimizer`, with `network` if that is not the usual one."""
+        network = network or self.network(s)
+        return Training(network, optimizer, self.data(s), s.batch_size, s.seed, self.schedule)
+
+    def is_quick(self, s: Settings) -> bool:
+        """Whether one run takes no more than a few seconds."""
+        if s.data in FULL_SETS and s.data not in self._loaded:
+            return False
+        weights = getattr(network := self.network(s), "weight_count", None)
+        weights = weights or len(network.initial_weights(0, float))
+        examples = len(self.data(s).train.y) * s.epochs
+        return (weights + 5000) * examples * (1 + 50 / s.batch_size) < QUICK_WORK
+
+    def _suitable_run(self, name: str) -> Changes:
+        run = {"batch_size": 128, "epochs": 10, "units": FULL_SET_UNITS.get(name, 250)}
+        if name not in FULL_SETS:
+            data = self.own_data.get(name) or self.loaders[name]()
+            run["units"] = default_network(data).sizes[1]
+            if len(data.train.y) < 2000:  # a small set needs more steps than 10 epochs give
+                run |= {"batch_size": 32, "epochs": 100}
+        return {k: value for k, value in run.items() if k != "units" or not self.own_network}
+
+
+class DataChoice(Choice):
+    """A menu of data sets. It also takes any name that `dl.load` does: "mnist" is the sample."""
+
+    def check(self, name: str, value: Any) -> Any:
+        if isinstance(value, str) and value not in self.options:
+            value = title_of(value) or value
+            if value not in self.options and (advice := how_to_get(value)):
+                raise ValueError(advice)
+        return super().check(name, value)

@@ -1,0 +1,1 @@
+"""Any optimizer on any surface. Most lessons use these."""

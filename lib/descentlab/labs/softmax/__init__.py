@@ -1,0 +1,1 @@
+"""Lesson 01: from a network's outputs to a class."""

@@ -1,0 +1,1 @@
+"""Lessons 09, 10 and 12: training networks on data."""

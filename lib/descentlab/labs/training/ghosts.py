@@ -1,0 +1,78 @@
+"""A trainer's earlier runs, and labels that tell them apart."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...common.formatting import SYMBOLS, exact
+from ...live import Changes
+from ..parts.curves import Curve
+
+MOST_GHOSTS = 4
+
+
+@dataclass(eq=False)
+class Record:
+    """One run's curve, and what made it."""
+
+    curve: Curve
+    settings: Changes
+    begun_in_drag: bool = False
+    finished: bool = False
+    turns: list[tuple[float, str]] = field(default_factory=list)  # changes in mid-run: when, what
+
+    def repeats(self, other: "Record") -> bool:
+        """Whether this is the same run as `other`, but perhaps for its length."""
+        return self.settings == other.settings and not (self.turns or other.turns)
+
+
+class Ghosts:
+    """The last few runs. An unfinished one never pushes out a finished one."""
+
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+
+    def add(self, record: Record) -> None:
+        """Keep `record`, unless it is only a stub."""
+        if not record.curve.history.epochs or (record.begun_in_drag and not record.finished):
+            return
+        record.curve.history.weights = np.empty(0)
+        if not record.finished and any(
+            old.finished and old.repeats(record) for old in self.records
+        ):
+            return
+        kept = [old for old in self.records if old.finished and not old.repeats(record)]
+        if record.finished or len(kept) < MOST_GHOSTS:
+            self.records = [*kept, record][-MOST_GHOSTS:]
+
+    def clear(self) -> None:
+        self.records = []
+
+    def keep_only(self, data: str) -> None:
+        """Drop the runs on any set but `data`."""
+        self.records = [record for record in self.records if record.settings["data"] == data]
+
+    def labelled_beside(self, newest: Record) -> list[Record]:
+        """The ghosts to show and then `newest`, labelled with the settings that differ."""
+        records = [*(old for old in self.records if not old.repeats(newest)), newest]
+        several_rules = len({record.settings["optimizer"] for record in records}) > 1
+        for count, record in enumerate(records, start=1):
+            rivals = [r.settings for r in records if r.curve.look == record.curve.look]
+            keys = [k for k, v in record.settings.items() if any(r.get(k) != v for r in rivals)]
+            keys = keys or [key for key in record.settings if key.endswith("lr")]
+            words = [setting_text(key, record.settings) for key in keys]
+            words = (
+                [f"steered run {count}" if len(records) > 1 else "steered"]
+                if record.turns
+                else words
+            )
+            named = several_rules or len(words) < 2
+            record.curve.label = " ".join([record.curve.look.label] * named + words)
+        return records
+
+
+def setting_text(key: str, settings: Changes) -> str:
+    """The setting `key` of `settings` in short: "η 0.01" or "batch 32"."""
+    value = settings[key]
+    symbol = SYMBOLS.get(key.rpartition("_")[2], key.removesuffix("_size"))
+    return f"{SYMBOLS.get(key, symbol)} {exact(value) if isinstance(value, float) else value}"

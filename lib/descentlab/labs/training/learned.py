@@ -1,0 +1,160 @@
+"""What a network has learned: its weights, its confusions, and its doubts."""
+
+from collections.abc import Collection, Iterable, Set
+from typing import Any
+
+from ...common.formatting import exact, number
+from ...common.palette import MUTED
+from ...core.activations import UNDECIDED, decide
+from ...live import (
+    SQUARE,
+    Changes,
+    Control,
+    Job,
+    Panel,
+    Settings,
+    Slider,
+    Switch,
+    Table,
+    Timeline,
+    evenly,
+)
+from ..parts.curves import LiveRun, rough_result
+from ..parts.open_lab import OpenLab
+from ..parts.training_setup import RUN_SETTINGS, TrainingSetup
+from . import learned_panels as panels
+from .learned_panels import Snapshot
+from .trainer import Trainer
+
+
+class Learned(OpenLab[TrainingSetup]):
+    """Learned(trainer) shows that lab's run. Given what `Trainer` takes, it trains by itself."""
+
+    title = "What it learned"
+    layout = (SQUARE, SQUARE, 1)
+    height = 320
+    note_lines = 3
+    view_settings = ("step", "threshold", "change")
+    hidden = (*OpenLab.hidden, *RUN_SETTINGS, "beta", "gamma", "beta2", "eps")
+    presets = {
+        "Before training": {"step": 0, "change": False},
+        "Only when sure": {"threshold": 0.9},
+    }
+
+    def make_setup(self, own: tuple[Any, ...], keywords: Changes) -> TrainingSetup:
+        self.trainer = own[0] if len(own) == 1 and isinstance(own[0], Trainer) else None
+        self._run: LiveRun | None = None
+        self._snapshot: Snapshot | None = None
+        return TrainingSetup(() if self.trainer else own, keywords)
+
+    def controls(self) -> dict[str, Control]:
+        view: dict[str, Control] = {
+            "threshold": Slider("threshold", 0.5, evenly(0, 1, 0.01)),
+            "change": Switch("Subtract the random start", True),
+            "step": Timeline("epoch"),
+        }
+        if self.trainer:
+            return view
+        return {"optimizer": self.setup.lineup.choose_one("Adam"), **self.setup.controls(), **view}
+
+    @property
+    def run(self) -> LiveRun | None:
+        return self.trainer.run if self.trainer else self._run
+
+    def suggest(self, s: Settings, changed: Collection[str], given: Set[str]) -> Changes:
+        return {} if self.trainer else super().suggest(s, changed, given)
+
+    def unused(self, s: Settings) -> Iterable[str]:
+        regression = self.run and not self.run.history.classifies
+        return {*([] if self.trainer else super().unused(s)), *["threshold"] * bool(regression)}
+
+    def length(self, s: Settings) -> int:
+        epochs = (self.trainer.settings if self.trainer else s).epochs
+        return max(epochs, *self.run.snapshots) if self.run else epochs
+
+    def work_is_short(self) -> bool:
+        return self.trainer.work_is_short() if self.trainer else self.setup.is_quick(self.settings)
+
+    def work(self, s: Settings) -> Job:
+        if trainer := self.trainer:
+            trainer.followers.add(self)
+            while trainer.engine.worker.job and not trainer.work_is_paused():
+                trainer.engine.worker.advance(0)  # so that `finish` and `save` wait for its run
+                yield None
+            trainer.engine.redraw()
+            return
+        self._run = self._snapshot = None
+        yield from self.setup.load(s)
+        training = self.setup.training(s, self.setup.lineup.build(s.optimizer, s))
+        self._run = LiveRun(training, self.setup.lineup.looks[s.optimizer], snapshots=True)
+        yield from self._run.grow(s.epochs)
+
+    def shown_snapshot(self) -> Snapshot:
+        """The epoch at which the timeline stands, or the latest before it that there is."""
+        assert self.run
+        old, (epoch, _) = self._snapshot, self.run.snapshot(self.step)
+        if not old or old.run is not self.run or old.epoch != epoch:
+            old = self._snapshot = Snapshot(self.run, epoch)
+        return old
+
+    def draw(self, s: Settings, weights: Panel, answers: Panel, worst: Panel) -> None:
+        if not self.run:
+            self._snapshot = None
+            for panel in (weights, answers, worst):
+                panel.frame(bare=True)
+            self.note("The training lab has no run just now.")
+            return
+        shot = self.shown_snapshot()
+        panels.draw_weights(weights, shot, s.change)
+        y, history = shot.data.validation.y, self.run.history
+        if history.classifies:
+            panels.draw_confusion(answers, shot)
+            panels.draw_least_sure(worst, shot, s.threshold)
+            accuracy = shot.confusion.trace() / len(y)
+            result = f"{accuracy:.1%} of {len(y):,} validation examples are right."
+        else:
+            panels.draw_predictions(answers, worst, shot)
+            error = number(history.score_outputs(shot.outputs, y)[1], 4)
+            result = f"The RMS error over {len(y):,} validation examples is {error}."
+        latest = shot.epoch == max(self.run.snapshots)
+        self.note(f"Epoch {shot.epoch}", f"{result} {history.diverged * latest}".strip())
+        if history.classifies:
+            self._note_threshold(shot, s.threshold)
+        self.note(self._whose_run(), color=MUTED)
+
+    def _note_threshold(self, shot: Snapshot, threshold: float) -> None:
+        choices, classes = decide(shot.probabilities, threshold), shot.data.classes
+        right, decided = choices == shot.data.validation.y, choices != UNDECIDED
+        rest = f"; of the rest, {right[decided].mean():.1%} are right" if decided.any() else ""
+        self.note(f"Threshold {exact(threshold)}", f"{(~decided).sum():,} are undecided{rest}.")
+        if panels.class_mark(classes, 0) != classes[0]:
+            self.note("Classes", ", ".join(f"{i} {name}" for i, name in enumerate(classes)))
+
+    def _whose_run(self) -> str:
+        assert self.run
+        training, source = self.run.training, self.trainer or self
+        s, whose = (
+            source.settings,
+            "The training lab’s run" if self.trainer else "This lab’s own run",
+        )
+        rate = f" at η = {exact(s.lr)}" * ("lr" not in source.setup.lineup.unused([s.optimizer]))
+        return f"{whose}: {s.optimizer}{rate}, {training.network} on {s.data}."
+
+    def summary(self) -> list[str]:
+        if not self.run:
+            return super().summary()
+        epoch = self.shown_snapshot().epoch
+        return [f"Epoch {epoch}: {rough_result(self.run.history, epoch)}.", self._whose_run()]
+
+    def table(self) -> Table:
+        shot = self.shown_snapshot()
+        if not (classes := shot.data.classes):
+            return {"truth": shot.data.validation.y, "prediction": shot.predictions}
+        answers = zip(classes, shot.confusion.T, strict=True)
+        return {"truth": classes, **{f"answer {name}": column for name, column in answers}}
+
+    def arguments(self) -> list[str]:
+        return [self.trainer.call] if self.trainer else super().arguments()
+
+    def caveats(self) -> list[str]:
+        return self.trainer.caveats() if self.trainer else super().caveats()

@@ -1,0 +1,152 @@
+"""Paint a scene with Matplotlib, for stored pictures and exports."""
+
+import copy
+import io
+import textwrap
+import warnings
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.image import BboxImage
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from matplotlib.text import Text
+from matplotlib.textpath import TextToPath
+from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
+
+from ...common.palette import INK
+from . import primitives
+from .labels import text_width
+from .matplotlib_axes import add_axes, apply_frame, new_figure
+from .primitives import Primitive
+from .scene import WIDTH, Scene
+from .styles import text_style
+
+NOTE_HEIGHT = 19
+WIDEST_COLUMN = 260
+FONT_SCALE = 0.92  # Matplotlib's font is wider than a browser's
+
+
+def render(scene: Scene, kind: str, dpi: int, note_lines: int = 0) -> bytes:
+    """The `scene` as a file of this `kind`: "png", "svg" or "pdf". See `paint` for `note_lines`."""
+    file = io.BytesIO()
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a class name may be in any script
+        paint(scene, note_lines).savefig(file, format=kind, dpi=dpi, **quick)
+    return file.getvalue()
+
+
+def paint(scene: Scene, note_lines: int = 0, with_axes: bool = False) -> Figure:
+    """A new figure of the `scene`, with its notes under it in room for at least `note_lines`.
+
+    `with_axes` lays an empty Axes over each panel, to add to it in the data's own units.
+    """
+    figure = copy.deepcopy(scene.figure) if scene.figure else new_figure(scene.size)
+    behind, in_front = [], []
+    for panel in [] if scene.blank else scene.panels:
+        behind += primitives.of_marks(panel.behind.marks, panel.axes) + primitives.of_axes(
+            panel.axes
+        )
+        in_front += primitives.of_marks(panel.marks, panel.axes) + primitives.of_end_labels(panel)
+        if with_axes and not panel.matplotlib:
+            apply_frame(add_axes(figure, panel.box), panel.axes._replace(title="", bare=True), ())
+    notes, lines = _notes(scene)
+    below = NOTE_HEIGHT * max(lines, note_lines) + 6
+    _add_room_below(figure, below)
+    pixels = Affine2D().translate(0, below).scale(1 / 72) + figure.dpi_scale_trans
+    in_order = ((-2, behind), (-1 if with_axes and not scene.figure else 1, in_front + notes))
+    for zorder, found in in_order:  # Axes have zorder 0
+        for primitive in found:
+            artist = figure.add_artist(_artist(primitive, pixels))
+            artist.set_zorder(zorder)
+            if clip := primitive.get("clip"):
+                artist.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), pixels))
+    figure.set_facecolor("white")
+    return figure
+
+
+def _add_room_below(figure: Figure, pixels: float) -> None:
+    width, height = figure.get_size_inches()
+    figure.set_size_inches(width, taller := height + pixels / 72)
+    for ax in figure.axes:
+        x, y, w, h = ax.get_position(original=True).bounds
+        ax.set_position((x, 1 - (1 - y) * height / taller, w, h * height / taller))
+
+
+def _notes(scene: Scene) -> tuple[list[Primitive], int]:
+    """The notes, lined up in columns under the picture, and how many lines they take."""
+    columns = zip_longest(*(note.cells[:-1] for note in scene.notes), fillvalue="")
+    widths = [
+        min(max(text_width(cell, 12) for cell in column), WIDEST_COLUMN) for column in columns
+    ]
+    lefts = np.cumsum([14, *(width + 14 for width in widths)]).tolist()
+    found, row = [], 0
+    for cells, color in scene.notes:
+        *first, last = cells or ("",)
+        letters = max(int((WIDTH - lefts[len(first)]) / 6.7), 20)
+        wrapped = [w for line in last.split("\n") for w in textwrap.wrap(line, letters) or [""]]
+        pieces = [(column, 0, words, widths[column] + 8) for column, words in enumerate(first)]
+        pieces += [(len(first), line, words, WIDTH) for line, words in enumerate(wrapped)]
+        for column, line, words, room in pieces:
+            style = text_style(INK if column else color, room=room)
+            found += primitives.text(lefts[column], -NOTE_HEIGHT * (row + line + 0.6), words, style)
+        row += len(wrapped)
+    return found, row
+
+
+def _artist(p: Primitive, pixels: Transform) -> Artist:
+    if p["kind"] == "image":
+        box = TransformedBbox(Bbox.from_extents(*_upright(p)), pixels)
+        return BboxImage(box, data=p["pixels"], origin="lower", interpolation="nearest")
+    if p["kind"] == "tiles":
+        return PolyCollection(p["xy"], color=p["colors"] / 255, lw=0.6, transform=pixels)
+    fill, stroke = p.get("fill") or "none", p.get("stroke") or "none"
+    shared: dict[str, Any] = {"alpha": None if p["alpha"] == 1 else p["alpha"], "transform": pixels}
+    if p["kind"] == "text":
+        return _text(p, shared)
+    if p["kind"] == "stamps":
+        marker, size = Path(p["xy"], p["codes"]), 2 * abs(p["xy"]).max()
+        style = {"marker": marker, "ms": size, "mfc": fill, "mec": stroke, "mew": p["width"]}
+        return Line2D(p["at"][:, 0], p["at"][:, 1], ls="none", **style, **shared)
+    if "fill" in p:
+        return PathPatch(Path(p["xy"], p["codes"]), fc=fill, ec=stroke, lw=p["width"], **shared)
+    dashes = (0, [length / p["width"] for length in p["dash"]]) if p["dash"] else "-"
+    return Line2D(
+        *p["xy"].T, color=stroke, lw=p["width"], ls=dashes, solid_capstyle="round", **shared
+    )
+
+
+def _upright(p: Primitive) -> list[float]:
+    """Matplotlib cannot mirror an image by its box, so mirror its pixels on a reversed axis."""
+    x0, y0, x1, y1 = p["corners"]
+    p["pixels"] = p["pixels"][:: 1 if y0 < y1 else -1, :: 1 if x0 < x1 else -1]
+    return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
+
+
+def _text(p: Primitive, shared: dict[str, Any]) -> Text:
+    font = FontProperties(size=FONT_SCALE * p["size"], weight="bold" if p["bold"] else "normal")
+    if p["size"] * len(p["text"]) > p["room"]:  # measuring is slow, so only where it might not fit
+        width = TextToPath().get_text_width_height_descent(p["text"], font, False)[0]
+        font.set_size(font.get_size() * min(1, 0.97 * p["room"] / max(width, 1)))
+    angle = np.radians(p["angle"])
+    return Text(
+        p["x"] + p["drop"] * np.sin(angle),
+        p["y"] - p["drop"] * np.cos(angle),
+        p["text"],
+        color=p["fill"],
+        fontproperties=font,
+        horizontalalignment=p["align"],
+        rotation=p["angle"],
+        rotation_mode="anchor",
+        parse_math=False,
+        path_effects=[withStroke(linewidth=4.5, foreground="white")] if p["halo"] else [],
+        **shared,
+    )

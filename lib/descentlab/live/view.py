@@ -1,0 +1,178 @@
+"""A lab's widgets, and its conversation with the canvas in the browser."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import anywidget
+import ipywidgets as W
+import traitlets
+
+from ..common.errors import explain
+from . import export
+from .controls import Slider, Timeline
+from .engine import Engine
+from .interrupts import interrupts_deferred
+from .picture.canvas_painter import CanvasPainter
+from .player import Player
+from .settings import Changes
+from .upload import Upload
+from .widgets import WidgetFactory, web_text
+
+SILENCE_SECONDS = 4  # long work waits when no canvas has been heard from for so long
+
+
+class Canvas(anywidget.AnyWidget):
+    _esm = web_text("paint.js", "input.js", "canvas.js")  # as text: given a path, anywidget leaks
+    _css = web_text("lab.css")
+    setup = traitlets.Dict().tag(sync=True)
+
+
+class View:
+    """The controls named in `shown` and a canvas, for an `engine`. Its buttons call `preset`."""
+
+    def __init__(
+        self, engine: Engine, shown: list[str], preset: Callable[[str | Changes], None]
+    ) -> None:
+        self.engine, self.lab, self.widgets = engine, engine.lab, WidgetFactory()
+        self.painter = CanvasPainter(self.lab.scene)
+        self.player = Player(engine, self.widgets, self.is_watched)
+        self._heard_at: float | None = None
+        self._moving_controls = False  # true while Python moves them
+        self._answering: int | None = None
+
+        everything = self.lab.store.controls
+        for name in shown:
+            everything[name].build(self.widgets, partial(self._control_moved, name))
+        self.controls = {name: everything[name] for name in shown if everything[name].widget}
+        for name, control in self.controls.items():
+            if isinstance(control, Slider | Timeline):
+                control.widget.add_class(f"dl-setting-{name}")  # for the canvas to find it by
+        self.show_settings(list(self.controls))
+        setup = {
+            "size": self.lab.scene.size,
+            "title": self.lab.title,
+            "lines": self.lab.note_lines,
+            "uploads": [c.size_limit() for c in self.controls.values() if isinstance(c, Upload)],
+            "formats": export.formats(self.lab),
+        }
+        self.canvas = self.widgets.make(Canvas, setup=setup)
+        self.canvas.on_msg(lambda _widget, request, _buffers: self.answer(request))
+        self.root = self._arrange(preset)
+
+    def _arrange(self, preset: Callable[[str | Changes], None]) -> Any:
+        lab, box, button = self.lab, self.widgets.box, self.widgets.button
+        head = [self.widgets.make(W.Label, value=lab.title, _dom_classes=["dl-title"])]
+        head += [button(name, partial(preset, name)) for name in lab.presets]
+        head.append(button("Reset", partial(preset, {}), "dl-reset"))
+        beside = lab.controls_beside and len(self.controls) > 4
+        above, controls, timeline = [], [], []
+        for control in self.controls.values():
+            if isinstance(control, Timeline):
+                timeline.append(box("dl-timeline", self.player.button, control.widget))
+            elif beside and control.wide:
+                above.append(control.widget)
+            else:
+                controls.append(control.widget)
+        if actions := [button(label, action) for label, action in lab.actions().items()]:
+            controls.append(box("dl-actions", *actions))
+        body = box(
+            "dl-body" + " dl-beside" * beside, box("dl-controls", *controls, *timeline), self.canvas
+        )
+        entries = [box("dl-controls", *above)] if above else []
+        return box("dl-lab", box("dl-head", *head), *entries, body)
+
+    def show_settings(self, names: list[str]) -> None:
+        """Move the controls called `names` to their settings, and disable the unused ones."""
+        s = self.lab.settings
+        unused = set(self.lab.unused(s))
+        self._moving_controls = True
+        try:
+            for name, control in self.controls.items():
+                if isinstance(control, Timeline):
+                    control.end_at(self.lab.length(s))
+                if name in names or control.outdated:
+                    control.show(getattr(s, name))
+                    control.outdated = False
+                control.widget.disabled = name in unused
+        finally:
+            self._moving_controls = False
+
+    def is_watched(self) -> bool:
+        """Whether some canvas has been heard from lately."""
+        return self._heard_at is not None and time.monotonic() - self._heard_at < SILENCE_SECONDS
+
+    def send_frame(self, everything: bool = False) -> None:
+        """Send what has changed in the scene. A new canvas asks for `everything`."""
+        if self._heard_at is None:
+            return
+        frame: dict[str, Any] = {"blank": True}
+        buffer, error = bytearray(), self.engine.error
+        try:
+            frame, buffer = self.painter.frame(everything)
+        except Exception as raised:  # Matplotlib finds some mistakes only when it paints
+            error = explain(raised)
+        frame.update(notes=self.lab.scene.notes, error=error, code=self.lab.code)
+        frame["working"] = bool(self.engine.worker.job or self.player.worker.job)
+        frame["answers"], self._answering = self._answering, None
+        self.canvas.send(frame, [buffer])
+
+    def answer(self, request: dict[str, Any]) -> None:
+        """Serve a `request` of the canvas. One with an id must always be answered."""
+        with self.engine.lock, interrupts_deferred():
+            self._heard_at, self._answering = time.monotonic(), request.get("id")
+            reply: dict[str, Any] = {}
+            try:
+                self._serve(request)
+            except (Exception, KeyboardInterrupt) as error:
+                reply["error"] = self.engine.error or explain(error)
+            if reply or self._answering is not None:
+                self.canvas.send({**reply, "answers": self._answering})
+            self._heard_at, self._answering = time.monotonic(), None
+            self.engine.worker.wake()
+            self.player.worker.wake()
+
+    def close(self) -> None:
+        """Close every widget."""
+        self.player.stop()
+        self._heard_at, self.lab.moving, self.engine.dragging = None, False, False
+        self.widgets.close()
+        for control in self.controls.values():
+            control.widget = None
+
+    def _control_moved(self, name: str, value: Any) -> None:
+        if not self._moving_controls:
+            self._change({name: value})
+
+    def _change(self, values: Changes, given: bool = False) -> bool:
+        if "step" in values:
+            self.player.stop()
+        return self.engine.change(values, given)
+
+    def _serve(self, request: dict[str, Any]) -> None:
+        was_moving = self.lab.moving
+        if "input" in request or "everything" in request:  # a reload lets go of any control
+            self.lab.moving = request.get("input") in ("drag", "key")
+            self.engine.dragging = request.get("input") == "drag"
+        if request.get("everything"):
+            self.send_frame(everything=True)
+        drawn = False
+        if positions := request.get("sliders"):
+            drawn |= self._change(
+                {n: self.controls[n].at_position(i) for n, i in positions.items()}
+            )
+        for name, text in request.get("typed", {}).items():
+            control: Any = self.controls[name]
+            if not self._change({name: control.typed(text)}, given=True):
+                self.send_frame()  # to end any complaint about an earlier try
+        if pointer := request.get("pointer"):
+            changes = self.lab.scene.dragged(*pointer)
+            drawn |= self._change(changes)
+            self.show_settings(list(changes))
+        if was_moving and not self.lab.moving and not drawn:
+            self.engine.redraw()  # in full, and with the axes fitted again
+        if kind := request.get("save"):
+            content = export.render(self.engine, kind)
+            name = f"{type(self.lab).__name__.lower()}.{kind}"
+            self.canvas.send({"file": name, "to": request["id"]}, [content])
