@@ -9,7 +9,7 @@ from ...common.palette import INK, MUTED
 from ...core.arrays import Array
 from ...core.datasets import Part
 from ...live import Changes, Control, Job, Panel, Pen, Settings, Table, Timeline
-from ..parts.contour_plot import grid_contours, paint_levels
+from ...live.picture.contours import grid_contours, paint_levels
 from ..parts.curve_plot import loss_range
 from ..parts.open_lab import OpenLab
 from ..parts.runs import draw_path
