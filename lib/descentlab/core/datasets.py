@@ -57,9 +57,10 @@ class Dataset:
 
     def __repr__(self) -> str:
         task = f"{len(self.classes)} classes" if self.classes else "a number to predict"
+        features = f"{(count := self.train.x.shape[1]):,} feature{'s' * (count > 1)}"
         return (
             f"{self.name}: {len(self.train.y):,} training, {len(self.validation.y):,} validation "
-            f"and {len(self.test.y):,} test examples; {self.train.x.shape[1]:,} features; {task}."
+            f"and {len(self.test.y):,} test examples; {features}; {task}."
         )
 
 

@@ -13,6 +13,7 @@ from ...live import (
     Panel,
     Settings,
     Slider,
+    Table,
     decades,
     evenly,
 )

@@ -53,7 +53,11 @@ class RareFeature(Lab):
                 panel.line((0, len(y)), (goal, goal), MUTED, lw=0.7, ls=":")
                 style: dict[str, Any] = {"lw": 3} if i == RARE else {"lw": 1.1, "alpha": 0.7}
                 panel.line(
-                    steps[::2], run.thetas[::2, i], look.color, name=f"{title} {NAMES[i]}", **style
+                    steps[2::2],
+                    run.thetas[2::2, i],
+                    look.color,
+                    name=f"{title} {NAMES[i]}",
+                    **style,
                 )
                 if title == "Adagrad" or i == 0:
                     rates.line(
