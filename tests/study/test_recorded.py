@@ -1,5 +1,6 @@
 """The shipped results are fair, good enough, and still what the code gives."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from descentlab.study.results import CURVES
 from descentlab.study.search import settings_of
 
 STUDY = recorded()
-SEARCHES = [search for rivals in STUDY.searches.values() for search in rivals.values()]
+SEARCHES = [search for by_optimizer in STUDY.searches.values() for search in by_optimizer.values()]
 PAIRS = list(zip(PLANS, SEARCHES, strict=True))
 
 
@@ -26,7 +27,7 @@ def test_the_recorded_settings_are_the_present_ones(plan, search):
     settings = search.settings
     if plan.data == "cifar-10":  # no sample of it is bundled, so stand in for its shape
         blank = dl.Part(np.zeros((1, 3072)), np.zeros(1))
-        data = replace(dl.load("mnist"), train=blank)
+        data = replace(dl.load("mnist"), train=blank, validation=blank, test=blank)
     else:
         data = dl.load(plan.data)
     expected = settings_of(plan, data)
@@ -64,9 +65,9 @@ def test_a_first_epoch_recomputed_matches_its_own_optimizer_and_no_other(plan, s
     run = dl.train(default_network(data), plan.optimizer.but(lr=rate), data, 1, plan.batch_size, 1)
     fresh = pytest.approx([run.train_loss[0], run.validation_loss[0]], rel=2e-3)
     matches = [
-        rival
-        for rival in STUDY.searches[data.name].values()
-        if (trial := rival.trials.get(rate))
+        other
+        for other in STUDY.searches[data.name].values()
+        if (trial := other.trials.get(rate))
         and [trial.train_loss[1, 0], trial.validation_loss[1, 0]] == fresh
     ]
     assert matches == [search]
@@ -83,5 +84,10 @@ def test_a_test_accuracy_recomputed():
     np.testing.assert_allclose(fresh.best.train_loss[0], search.best.train_loss[0], rtol=0.01)
 
 
-def test_the_manual_shows_the_recorded_table():
-    assert repr(STUDY) in (Path(__file__).parents[2] / "docs" / "study.md").read_text("utf-8")
+def test_the_manual_shows_the_recorded_table_and_its_examples_run():
+    manual = (Path(__file__).parents[2] / "docs" / "study.md").read_text("utf-8")
+    assert repr(STUDY) in manual
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        *statements, last = example.splitlines()
+        exec("\n".join(statements), names := {})
+        assert not getattr(eval(last, names), "error", "")

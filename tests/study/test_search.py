@@ -91,6 +91,12 @@ def test_a_collapsed_run_keeps_its_curves_and_a_stopped_one_does_not():
     assert repr(Study.of([relabelled], None, {})).split("Scripted")[1].split()[0] == "diverged"
 
 
+def test_a_run_that_blows_up_at_its_last_step_counts_as_diverged():
+    trial = run_search(replace(PLAN, optimizer=Scripted(at=12), rates=(0.002, 0.3)), MOONS).trials
+    assert np.isnan(trial[0.002].train_loss).tolist() == [[False, False, False, True]] * 2
+    assert repr(trial[0.002]) == "2 of 2 runs diverged."
+
+
 @pytest.mark.parametrize("rule", [Scripted(), dl.Clipped(dl.Momentum(beta=0.5), norm=0.1)])
 def test_any_optimizer_can_be_searched_saved_and_read_back(rule, tmp_path):
     plan = replace(PLAN, optimizer=rule, rates=np.array([0.3, 0.01, 0.3]), seeds=np.arange(2))

@@ -8,6 +8,7 @@ from typing import Any, NotRequired, Self, TypedDict
 import numpy as np
 
 from ..core.arrays import Array, require_choice
+from ..core.failures import LARGEST_LOSS
 from ..core.history import History
 from .plan import COMMON_RATE
 
@@ -52,7 +53,7 @@ class Trial:
 
     @property
     def stopped(self) -> Array:
-        """For each seed, whether its run ended early."""
+        """For each seed, whether its loss blew up, which ends a run."""
         return np.isnan(self.final_accuracy)
 
     @classmethod
@@ -60,7 +61,9 @@ class Trial:
         """Gather `runs`, one for each seed, that were meant to last so many `epochs`."""
         curves = {name: np.full((len(runs), epochs), np.nan) for name in CURVES}
         for row, run in enumerate(runs):
-            completed = len(run.epochs) - run.stopped  # a stopped run's last epoch was cut short
+            # A run that blows up at its very last step has no next step at which to be stopped.
+            blew_up = run.stopped or (run.diverged and not run.validation_loss[-1] < LARGEST_LOSS)
+            completed = len(run.epochs) - bool(blew_up)
             for name, curve in curves.items():
                 curve[row, :completed] = getattr(run, name)[:completed]
         return cls(**curves, diverged=tuple(run.diverged for run in runs))
