@@ -141,7 +141,7 @@ def test_04_every_example_has_the_same_weight_in_an_epoch():
     np.testing.assert_allclose(moved / lr, network.gradient(first, x, y)[0] * 100 / 32, atol=1e-5)
 
 
-@pytest.mark.parametrize("lr", [0.002, 0.005, 0.011, 0.01101, 0.011015, 0.01102, 0.012])
+@pytest.mark.parametrize("lr", [0.0005, 0.005, 0.011, 0.01101, 0.011015, 0.01102, 0.012])
 def test_04_the_tasks_verdict_agrees_with_the_loss_that_it_prints(lr, capsys):
     run_cell("04", "# change lr", "lr=0.1", f"lr={lr}")
     loss, verdict = re.fullmatch(r"Loss ([\d.]+)\. (.*)\n", capsys.readouterr().out).groups()
@@ -236,6 +236,28 @@ def test_09_the_training_presets_are_what_their_names_say():
     overfit = history(trainer, "Overfit")
     assert np.mean(overfit.validation_loss[-5:]) > 1.3 * min(overfit.validation_loss)
     assert np.mean(overfit.train_loss[-5:]) < overfit.train_loss[np.argmin(overfit.validation_loss)]
+
+
+def test_09_with_a_few_units_no_rate_brings_the_losses_down():
+    trainer = lab_in("09", "Trainer")
+    wide = history(trainer, "Adam")
+    for lr in (0.001, 0.003, 0.01, 0.03):
+        trainer.set(units=4, lr=lr)
+        narrow = history(trainer)
+        assert narrow.train_loss[-1] > 3 * wide.train_loss[-1]
+        assert narrow.validation_loss[-1] > 2 * wide.validation_loss[-1]
+
+
+def test_09_what_it_learned_is_given_the_students_trainer():
+    trainer = labs.Trainer(optimizer="GradientDescent", lr=0.001, epochs=1)
+    learned = eval(code_with("09", "labs.Learned("), {"labs": labs, "trainer": trainer})
+    tables = []
+    for lr in (0.001, 0.1):
+        trainer.set(lr=lr)
+        trainer.finish()
+        learned.finish()
+        tables.append(str(learned.table()))
+    assert tables[0] != tables[1]
 
 
 def test_09_adam_too_bold_ends_far_higher():
