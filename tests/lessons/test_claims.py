@@ -336,6 +336,13 @@ def test_12_with_a_short_memory_adam_is_thrown_out_and_amsgrad_stays():
     assert (np.diff(amsgrad[500:]) < 0).all() and amsgrad[-1] < 1e-6
 
 
+def test_12_a_formula_may_use_other_names_and_a_measured_label_gives_regression():
+    assert dl.surface("(w - 1)^2 + b^2").value([1, 0]) == 0
+    orchard = find("12").parent / "orchard.csv"
+    assert dl.read_table(orchard, label="weight g").classes == ()
+    assert 2.5 < 100 / len(dl.read_table(orchard, label="fruit").validation.y) < 3
+
+
 @pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
 def test_a_projected_lesson_shows_no_bare_value_and_sends_nobody_to_a_cell(path):
     for cell in nbformat.read(path, as_version=4).cells:
