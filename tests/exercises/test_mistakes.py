@@ -247,6 +247,6 @@ def test_every_mistake_in_the_catalogue_is_made_above():
     made = {(name, mistake) for name, mistake, *_ in WRONG}
     made_in_a_rule = {mistake for name, mistake in made if "step" in RIGHT[name]}
     for name, exercise in EXERCISES.items():
-        for mistake in exercise.mistakes:
-            shared = "step" in RIGHT[name] and mistake.name in made_in_a_rule
-            assert mistake.harmless or shared or (name, mistake.name) in made
+        for mistake, details in exercise.mistakes.items():
+            shared = "step" in RIGHT[name] and mistake in made_in_a_rule
+            assert details.harmless or shared or (name, mistake) in made

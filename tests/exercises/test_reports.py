@@ -1,26 +1,22 @@
-"""What the student sees: stubs, errors, differences, pictures and hints."""
+"""What the student sees: stubs, errors, differences and hints."""
 
-import base64
 import html
 import inspect
-import io
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
-from PIL import Image, ImageColor
 
 import descentlab as dl
-from descentlab.common.palette import LOOKS
 from descentlab.core.optimizers import root
 from descentlab.exercises import check, hint
 from descentlab.exercises.catalogue import EXERCISES
+from descentlab.exercises.functions import line_gradient
+from descentlab.exercises.optimizers import adam_mistakes
 from exercises.students import RIGHT, compiled, function, optimizer, written
 
-
-def picture(report):
-    found = re.search(r'<img alt="[^"]+".*base64,([^"]+)"', report._repr_html_())
-    return found and Image.open(io.BytesIO(base64.b64decode(found[1]))).convert("RGB")
+MANUAL = (Path(__file__).parents[2] / "docs" / "exercises.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -31,7 +27,7 @@ def test_an_untouched_exercise_is_calm(body):
         head = re.match(r"(?s).*def \w+\(.*?\):", answer)[0]
         report = check(compiled(f'{head}\n        """A docstring."""\n        {body}'), name)
         assert (report.status, report.passed, report.mistake) == ("unwritten", False, None), name
-        assert "not written yet" in repr(report) and picture(report) is None
+        assert "not written yet" in repr(report) and "<img" not in report._repr_html_()
 
 
 def test_a_class_with_no_step_and_a_stub_with_a_frame_are_unwritten():
@@ -85,19 +81,6 @@ def test_the_text_is_escaped_and_free_of_addresses():
     assert "&lt;b&gt;" in report._repr_html_() and "<b>" not in report._repr_html_()
 
 
-@pytest.mark.parametrize("name", [name for name in RIGHT if "step" not in RIGHT[name]])
-def test_each_kind_of_picture_is_drawn(name):
-    assert picture(check(written(name), name)).size == (1640, 520)
-
-
-def test_the_picture_shows_the_students_own_path():
-    right = picture(check(written("momentum"), "momentum"))
-    wrong = picture(check(written("momentum", "theta - => theta +"), "momentum"))
-    red = ImageColor.getrgb(LOOKS["Momentum"].color)
-    inked = [{c: n for n, c in image.getcolors(10**6)}[red] for image in (right, wrong)]
-    assert inked[0] > 1.5 * inked[1] > 0  # the wrong one soon leaves the view
-
-
 def test_names_are_forgiving():
     for name in ("Heavy Ball", "heavy_ball", " HeavyBall", "heavy-ball"):
         assert check(dl.HeavyBall, name).passed
@@ -119,10 +102,25 @@ def test_a_hint_shows_what_the_solution_calls():
 
 
 def test_the_manual_lists_every_exercise_and_mistake():
-    manual = (Path(__file__).parents[2] / "docs" / "exercises.md").read_text(encoding="utf-8")
     for name, exercise in EXERCISES.items():
-        assert f'`"{name}"`' in manual
-        assert [m.name for m in exercise.mistakes if not m.harmless and m.name not in manual] == []
+        assert f'`"{name}"`' in MANUAL
+        assert [n for n, m in exercise.mistakes.items() if not m.harmless and n not in MANUAL] == []
+
+
+def test_the_examples_in_the_manual_run():
+    blocks = re.findall(r"(?s)```python\n(.*?)```", MANUAL)
+    scope = {"dl": dl, "np": np, **vars(line_gradient), **vars(adam_mistakes)}
+    for block in blocks:
+        exec(block, scope)
+    assert dl.check(scope["softmax"], "softmax").mistake == "overflow"
+    assert scope["mistakes"].keys() == {"no-bias", "no-momentum"}
+
+
+def test_an_error_that_the_library_raises_is_given_without_a_line():
+    message = check(written("descent", "return theta - => theta -="), "descent").message
+    assert message.endswith(
+        "it raised an error.\nMine.step returned nothing. End it with `return theta - ...`."
+    )
 
 
 def test_a_generator_of_batches_that_never_ends_is_cut_off():

@@ -1,16 +1,20 @@
 """Check a student's code by what it does, and name the mistake.
 
-The exercises load at the first call, and Matplotlib at the first picture.
+The exercises load at the first call, and the picture layer at the first picture.
 """
 
+from .feedback import Feedback
 from .hints import Hint
-from .report import Report
 
-__all__ = ["Hint", "Report", "check", "hint"]
+__all__ = ["Feedback", "Hint", "check", "hint"]
 
 
-def check(thing: object, name: str) -> Report:
-    """Run your function or optimizer as the exercise `name`, such as "softmax" or "adam"."""
+def check(thing: object, name: str) -> Feedback:
+    """Check `thing`, your function or optimizer, as the answer to the exercise `name`.
+
+    >>> check(lambda lr, beta: lr / (1 - beta), "heavy ball rate").mistake
+    'inverted'
+    """
     from .catalogue import find
     from .diagnosis import diagnose
 

@@ -1,57 +1,81 @@
-"""Run the cases, and say the most useful thing about the first one that fails."""
+"""Run an exercise's cases, and explain the first one that fails."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .drawing import picture
-from .exercise import Attempt, Exercise, Mistake, Unusable, quietly
-from .report import Report, Status
-from .student_code import SLIPS, describe, unwritten
+from ..common.errors import explain
+from ..common.formatting import number, vector
+from .exercise import Attempt, Exercise, Mistake, UnusableAnswer, raises
+from .feedback import Feedback, Status
+from .unwritten import is_unwritten
+
+PYTHON_MISTAKES = {  # these can happen in any exercise
+    "caret-for-power": Mistake(
+        "In Python `^` is not a power. Write `**`.", raises(r"bitwise_xor|for \^")
+    ),
+    "scalar-function": Mistake(
+        "A function for one number was given an array. Use NumPy's, such as `np.sqrt`, `np.exp` "
+        "or `np.maximum`: they work element by element.",
+        raises("converted to Python scalars|truth value of an array"),
+    ),
+}
 
 
-@quietly()
-def diagnose(thing: Any, exercise: Exercise) -> Report:
-    attempts = [Attempt(exercise, thing, case) for case in exercise.cases]
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """Wrong code often overflows. The feedback says so once, in place of many warnings."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@_without_warnings()
+def diagnose(answer: Any, exercise: Exercise) -> Feedback:
+    """The feedback on an `answer` to the `exercise`."""
+    attempts = [Attempt(exercise, answer, case) for case in exercise.cases]
     message, shown = f"It matches the library in all {len(attempts)} cases.", attempts[0]
     for attempt in attempts:
-        if attempt.right:
-            continue
-        mistake = _recognise(attempt)
-        if not (mistake and mistake.harmless):
-            return _failure(attempt, mistake, attempts)
-        message, shown = mistake.message, attempt
-    return Report(exercise.name, "passed", message, picture=partial(picture, shown))
+        if not attempt.gives(attempt.reference.result):
+            name = _recognise(attempt)
+            mistake = exercise.mistakes.get(name or "")
+            if not (mistake and mistake.harmless):
+                return _failure(attempt, name, attempts)
+            message, shown = mistake.message, attempt
+    return Feedback(exercise.name, "passed", message, picture=partial(_picture, shown))
 
 
-def _recognise(attempt: Attempt) -> Mistake | None:
-    return next((m for m in (*SLIPS, *attempt.exercise.mistakes) if m.symptom(attempt)), None)
+def _recognise(attempt: Attempt) -> str | None:
+    known = PYTHON_MISTAKES | attempt.exercise.mistakes
+    return next((name for name, mistake in known.items() if mistake.symptom(attempt)), None)
 
 
-def _failure(attempt: Attempt, mistake: Mistake | None, attempts: list[Attempt]) -> Report:
-    name = attempt.exercise.name
-    if unwritten(attempt.thing, attempt.error):
-        return Report(name, "unwritten", "Put your code in place of each `...`, then check again.")
-    # An error in a later case is worth showing too: it comes with a line to look at.
+def _failure(attempt: Attempt, name: str | None, attempts: list[Attempt]) -> Feedback:
+    feedback = partial(Feedback, attempt.exercise.name)
+    if is_unwritten(attempt.answer, attempt.error):
+        return feedback("unwritten", "Put your code in place of each `...`, then check again.")
+    # An error in a later case is shown too, as it points to one of the student's lines.
     crash = next((each for each in attempts if each.error), None)
-    if crash and isinstance(crash.error, Unusable):
-        return Report(name, "wrong", crash.error.args[1], crash.error.args[0])
-    if crash and not mistake:
-        mistake = _recognise(crash)
-    lines = [mistake.message] if mistake else []
+    if crash and isinstance(crash.error, UnusableAnswer):
+        return feedback("wrong", crash.error.args[1], crash.error.args[0])
+    if crash and not name:
+        name = _recognise(crash)
+    lines = [(PYTHON_MISTAKES | attempt.exercise.mistakes)[name].message] if name else []
     if not attempt.error:
         lines.append(_first_difference(attempt))
     if crash and crash.error:
-        lines.append(f"{crash.case.label}, it raised {describe(crash.error)}")
+        lines += [f"{crash.case.label}, it raised an error.", explain(crash.error, quote="`")]
     status: Status = "error" if attempt.error else "wrong"
-    drawing = partial(picture, attempt) if attempt.parts else None
-    return Report(name, status, "\n".join(lines), mistake.name if mistake else None, drawing)
+    picture = partial(_picture, attempt) if attempt.parts else None
+    return feedback(status, "\n".join(lines), name, picture)
 
 
 def _first_difference(attempt: Attempt) -> str:
     right, opening = attempt.reference.parts, attempt.case.label
-    name = attempt.differing(right)
+    name = attempt.first_mismatch(right)
     if name is None or attempt.parts.keys() - right.keys() or name not in attempt.parts:
         return f"It should return {attempt.exercise.returns}."
     got, want = attempt.parts[name], right[name]
@@ -66,6 +90,12 @@ def _first_difference(attempt: Attempt) -> str:
 
 
 def _show(values: Any, digits: int) -> str:
-    text = ", ".join(f"{value + 0.0:.{digits}g}" for value in np.ravel(values))
-    text = text.replace("-", "−").replace("e−", "e-").replace("nan", "NaN")
-    return f"({text})" if np.ndim(values) else text
+    text = vector(values.ravel(), digits) if values.ndim else number(values, digits)
+    return text.replace("nan", "NaN")
+
+
+@_without_warnings()
+def _picture(attempt: Attempt) -> str:
+    from .pictures import image_tag  # it loads Matplotlib and the widgets, which is slow
+
+    return image_tag(attempt)

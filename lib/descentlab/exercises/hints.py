@@ -1,21 +1,24 @@
-"""What `hint` hands back: a nudge, then the library's own source, each folded away."""
+"""What `hint` returns: a hint, then the library's own source, each folded away."""
 
 import html
 import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from .report import BOX, as_html
+from .feedback import BOX, as_html
 
 
 @dataclass(frozen=True, repr=False)
 class Hint:
+    """The hint `text` for an `exercise`, and the source code of each object in `shown`."""
+
     exercise: str
     text: str
     shown: tuple[Any, ...]  # the solution, then what it calls
 
     @property
     def source(self) -> str:
+        """The solution as text."""
         return "\n\n".join(map(inspect.getsource, self.shown))
 
     def __repr__(self) -> str:

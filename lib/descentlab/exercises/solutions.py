@@ -1,4 +1,4 @@
-"""The three solutions that the rest of the library has no use for."""
+"""The three solutions that are not part of the library itself."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from ..core.optimizers import Adam, root
 
 @dataclass(frozen=True)
 class AMSGrad(Adam):
-    """Adam, dividing by the largest v so far. This is PyTorch's form."""
+    """Adam, dividing by the largest v so far. This is PyTorch's form. The settings are Adam's."""
 
     memory = ("m", "v", "v_max")  # type: ignore[assignment]
 
@@ -30,5 +30,8 @@ def heavy_ball_rate(lr: float, beta: float) -> float:
 
 
 def best_rate(rates: Array, validation: Array, test: Array) -> float:
-    """The rate with the best mean validation accuracy. The test part has no say."""
+    """The rate with the best mean validation accuracy. `test` must not be used.
+
+    `validation` and `test` have a row for each of `rates`, and a column for each seed.
+    """
     return rates[validation.mean(axis=1).argmax()]

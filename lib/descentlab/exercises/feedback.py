@@ -1,4 +1,4 @@
-"""What `check` hands back: a verdict, a message and, in Jupyter, a picture."""
+"""What `check` returns: a verdict, a message and, in Jupyter, a picture."""
 
 import html
 import re
@@ -16,7 +16,7 @@ HEADINGS = {
     "unwritten": ("○", "not written yet", "var(--jp-border-color1, #bdbdbd)"),
 }
 BOX = (
-    "box-sizing:border-box;max-width:850px;margin:4px 0;padding:8px 13px;line-height:1.5;"
+    "box-sizing:border-box;max-width:950px;margin:4px 0;padding:8px 13px;line-height:1.5;"
     "font-size:var(--jp-content-font-size1, 14px);color:var(--jp-content-font-color1, inherit);"
     "background:var(--jp-layout-color1, transparent);"
     "border:1px solid var(--jp-border-color2, #e0e0e0);border-radius:4px"
@@ -24,20 +24,23 @@ BOX = (
 
 
 def as_html(text: str) -> str:
-    """Escaped text, with whatever is in `backticks` set as code."""
+    """`text` escaped for HTML, with anything between backticks set as code."""
     return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", html.escape(text)).replace("\n", "<br>")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Feedback:
+    """The result of checking an answer to the `exercise`. It is true if the answer passed."""
+
     exercise: str
     status: Status
     message: str
     mistake: str | None = None  # a short, stable name, if the mistake is a known one
-    picture: Callable[[], str] | None = None  # makes an <img>, only when the report is shown
+    picture: Callable[[], str] | None = None  # makes an <img>, only when the feedback is shown
 
     @property
     def passed(self) -> bool:
+        """Whether the answer is right."""
         return self.status == "passed"
 
     def __bool__(self) -> bool:

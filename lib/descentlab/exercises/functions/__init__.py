@@ -1,0 +1,1 @@
+"""The exercises in which the student writes a function."""
