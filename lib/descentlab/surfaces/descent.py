@@ -17,8 +17,6 @@ from .advice import Advice, advise
 from .surface import Surface, starting_point
 from .trajectory import PathMaker, Trajectory
 
-__all__ = ["MOST_STEPS", "Advice", "Run", "descend", "record_path", "run_along"]
-
 MOST_STEPS = 1_000_000
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array, require_positive
-from .formulas.framing import frame, from_formula, from_function
+from .formulas.framing import frame
+from .formulas.functions import read_function
 from .surface import Point, Surface
 
 Slopes = tuple[Array, Array]
@@ -171,11 +172,13 @@ def surface(
     if isinstance(what, Surface):
         return what if view is None and start is None else frame(what, view, start, new=False)
     if callable(what):
-        return frame(from_function(what, gradient), view, start, new=True)
+        return frame(read_function(what, gradient), view, start, new=True)
     if not isinstance(what, str):
         raise ValueError(f"A surface is a name, a formula in quotes or a function, not {what!r}.")
+    from .formulas.calculus import read_formula  # SymPy takes a while to load
+
     try:
-        typed = from_formula(what)
+        typed = read_formula(what)
     except ValueError as error:
         if not re.fullmatch(r"[a-z]{3}[a-z' _-]{,30}", name):
             raise

@@ -4,6 +4,7 @@ SymPy differentiates one operation at a time, and the chain rule joins the resul
 formula it would also simplify: that can take for ever, and it makes √x·√x defined below zero.
 """
 
+import json
 import math
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ class _Term(NamedTuple):
 
 
 def read_formula(typed: str) -> Surface:
-    """The `typed` formula's f, df and axes. f and df are NaN where the formula is undefined."""
+    """The `typed` formula's surface, still to be framed. It is NaN where undefined."""
     tree, axes = parse(typed)
     program = _Program(tree)
     inputs, numbers = (X, Y, *program.constants), tuple(program.constants.values())
@@ -46,7 +47,9 @@ def read_formula(typed: str) -> Surface:
             return dx, dy
         return _defined_slope(dx, z), _defined_slope(dy, z)
 
-    return Surface(" ".join(typed.split()), f, df, axes=axes, fixed_rates=False)
+    name = " ".join(typed.split())
+    source = f"dl.surface({json.dumps(name, ensure_ascii=False)})"
+    return Surface(name, f, df, axes=axes, fixed_rates=False).made_by(source)
 
 
 def _defined_slope(slope: Any, z: Any) -> Any:

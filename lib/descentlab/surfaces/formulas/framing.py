@@ -1,39 +1,19 @@
 """Give a surface its view, start, floor and rates, and the Python that makes it again."""
 
-import json
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Array
 from ..surface import LARGEST_COORDINATE, Surface, View, starting_point
-from .functions import read_function
-from .source import source_of
 from .suggestions import find_rate, find_start
 from .survey import cell_centres, height, survey, within
 from .views import around, find_view, square
 
 VIEW_AND_START = re.compile(r"(, view=\([^()]*\))?(, start=\([^()]*\))?\)$")
 LOWEST_RATE, GOOD_RATE = 1e-4, 3e-3  # the labs' sliders for η end at the first
-
-
-def from_formula(typed: str) -> Surface:
-    """The surface of a `typed` formula, still to be framed."""
-    from .calculus import read_formula  # SymPy takes a while to load
-
-    surface = read_formula(typed)
-    return surface.made_by(f"dl.surface({json.dumps(surface.name, ensure_ascii=False)})")
-
-
-def from_function(function: Callable[..., Any], gradient: Callable[..., Any] | None) -> Surface:
-    """The surface of a Python `function` and its `gradient`, if any, still to be framed."""
-    surface = read_function(function, gradient)
-    parts = [source_of(given) for given in (function, gradient) if given is not None]
-    return surface.made_by(f"dl.surface({', gradient='.join(parts)})" if all(parts) else "")
 
 
 @np.errstate(all="ignore")  # the search visits points where f overflows or is undefined

@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...common.formatting import vector
 from ..surface import Surface
-from .source import describe
+from .source import describe, source_of
 
 Function = Callable[..., Any]
 
@@ -19,7 +18,7 @@ PROBES = np.random.default_rng(0).normal(size=(2, 4, 9)) * np.array([[0.3], [1],
 
 
 def read_function(function: Function, gradient: Function | None) -> Surface:
-    """The f, df and axes of `function`, NaN where it fails. `gradient` gives its slopes, if any."""
+    """The surface of `function` and its `gradient`, if any, still to be framed."""
     f = _for_arrays(function, ())
 
     @np.errstate(all="ignore")
@@ -29,14 +28,10 @@ def read_function(function: Function, gradient: Function | None) -> Surface:
 
     names = [p.name for p in _positional(function)[:2]]
     axes = (names[0], names[1]) if len(names) == 2 and not _takes_point(function) else ("x", "y")
-    surface = Surface(describe(function), f, numerical, axes=axes, fixed_rates=False)
-    if gradient is None:
-        return surface
-    if not callable(gradient):
-        raise ValueError(f"gradient must be a function that gives two slopes, not {gradient!r}.")
-    slopes = _for_arrays(gradient, (2,))
-    _check_slopes(slopes, numerical)
-    return replace(surface, df=lambda x, y: tuple(slopes(x, y)))
+    df = numerical if gradient is None else _checked_gradient(gradient, numerical)
+    parts = [source_of(given) for given in (function, gradient) if given is not None]
+    source = f"dl.surface({', gradient='.join(parts)})" if all(parts) else ""
+    return Surface(describe(function), f, df, axes=axes, fixed_rates=False).made_by(source)
 
 
 def _for_arrays(function: Function, shape: tuple[int, ...]) -> Function:
@@ -100,15 +95,15 @@ def _takes_point(function: Function) -> bool:
 
 
 @np.errstate(all="ignore")
-def _check_slopes(slopes: Function, numerical: Function) -> None:
-    points: Array = PROBES.reshape(2, -1)
+def _checked_gradient(gradient: Function, numerical: Function) -> Function:
+    if not callable(gradient):
+        raise ValueError(f"gradient must be a function that gives two slopes, not {gradient!r}.")
+    slopes, points = _for_arrays(gradient, (2,)), PROBES.reshape(2, -1)
     given, measured = slopes(*points), np.array(numerical(*points))
     size = np.hypot(*measured)
     usable = np.isfinite(size) & (size > 0)
     wrong = usable & ~(np.hypot(*(given - measured)) <= 0.01 * size)
     if wrong.sum() > usable.sum() / 2:  # a few may sit on a kink, or be lost in rounding
-        at, says, truth = (
-            "({:.4g}, {:.4g})".format(*pair[:, wrong.argmax()])
-            for pair in (points, given, measured)
-        )
+        at, says, truth = (vector(pair[:, wrong.argmax()], 4) for pair in (points, given, measured))
         raise ValueError(f"gradient gives {says} at {at}, but the slopes there are {truth}.")
+    return lambda x, y: tuple(slopes(x, y))
