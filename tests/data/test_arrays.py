@@ -183,6 +183,7 @@ def with_value(values, place, value):
         (pd.DataFrame({"town": WORDS[Y]}), Y, "dl.read_table"),
         (pd.DataFrame({"day": pd.date_range("2020", periods=COUNT)}), Y, "datetime"),
         (pd.DataFrame(X).reset_index(), Y, "looks like row numbers"),
+        (pd.DataFrame(X).reset_index(names="__index_level_0__"), Y, "looks like row numbers"),
         (X * 1j, Y, "complex"),
         ([[1, 2], [3]], [0, 1], "rows differ in length"),
         (np.ones((COUNT, 3, 8, 8)), Y, "channels must come last"),

@@ -11,7 +11,10 @@ from ..core.datasets import Dataset, Part
 from .labels import Labels, Task, from_classes, from_numbers
 from .splits import split_examples
 
-SAVED_INDEX = re.compile(r"Unnamed: 0(?:\.\d+)*|level_0|index")  # pandas's names for one
+# What pandas, Arrow and R call an index that was saved as a column and read again.
+SAVED_INDEX = re.compile(
+    r"unnamed: 0(?:\.\d+)*|level_\d|index|__index_level_\d+__|\.\.\.1|row[ _.]?names?", re.I
+)
 USE_READ_TABLE = "dl.read_table(frame, label=...) encodes text, fills gaps and leaves out ids."
 
 

@@ -5,13 +5,10 @@ import re
 import numpy as np
 
 from ...core.arrays import Array
+from ..arrays import SAVED_INDEX
 from ..labels import names_a_measurement, words_in
 from .columns import Column
 
-# What pandas, Arrow and R call an index that was saved as a column and read again.
-SAVED_INDEX = re.compile(
-    r"unnamed: 0(?:\.\d+)*|level_\d|index|__index_level_\d+__|\.\.\.1|row[ _.]?names?", re.I
-)
 ID_WORD = re.compile(
     r"(?:user|customer|cust|client|patient|passenger|person|student|employee|emp|subject|sample"
     r"|record|row|case|order|item|product|movie|obj|object|u|uu|gu|p)?id|idx"
