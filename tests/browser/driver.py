@@ -132,4 +132,4 @@ class LiveLab:
 
 
 def _share(twin, point, panel=0):
-    return (twin.scene.panels[panel].ax.transData.transform(point) / twin.scene.size).tolist()
+    return (twin.scene.panels[panel].axes.to_pixels(point) / twin.scene.size).tolist()

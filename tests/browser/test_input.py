@@ -80,7 +80,7 @@ def test_the_map_and_the_relief_follow_the_pointer(tab):
 
 def test_touch_high_density_and_the_dark_theme(new_tab):
     tab = new_tab(has_touch=True, device_scale_factor=2)
-    (race,) = tab.run("labs.Race()")
+    race, chart = tab.run("labs.Race()", "labs.ConvergenceMap(steps=5)")
     screen = tab.page.context.new_cdp_session(tab.page)
     for kind, point in (("touchStart", (-3, 1)), ("touchMove", (0, 2)), ("touchMove", (3, 3))):
         x, y = race.place(race.twin(), point)
@@ -94,6 +94,11 @@ def test_touch_high_density_and_the_dark_theme(new_tab):
             Image.open(io.BytesIO(race.notes.screenshot())).convert("L"), [0.5, 50, 99.5]
         )
 
+    def map_colour():
+        with Image.open(io.BytesIO(chart.canvas.screenshot())) as image:
+            return image.convert("RGB").getpixel((image.width // 5, image.height // 2))
+
+    in_light_theme = map_colour()
     ink, paper, _ = lightness()
     assert ink < 90 and paper > 240
     tab.command("apputils:change-theme", theme="JupyterLab Dark")
@@ -101,6 +106,7 @@ def test_touch_high_density_and_the_dark_theme(new_tab):
     expect(tab.page.locator("#jupyterlab-splash")).to_have_count(0)
     _, paper, ink = lightness()
     assert ink > 160 and paper < 40
+    assert map_colour() == in_light_theme
     tab.command("apputils:change-theme", theme="JupyterLab Light")
 
 
@@ -124,13 +130,22 @@ def test_upload_choose_a_label_and_export(tab, tmp_path):
     reader.root.get_by_label("label", exact=True).select_option("group")
     expect(reader.notes).to_contain_text("90 rows, 2 classes")
 
+    reader.press("Guess the label")
+    expect(reader.notes).to_contain_text("90 rows, 3 classes")
+    reader.root.get_by_label("or a path").fill("missing.csv")
+    reader.root.get_by_label("or a path").press("Enter")
+    expect(reader.error).to_contain_text("Cannot open")
+    expect(reader.notes).to_have_text("")
+    upload("mine.csv")  # the same file a second time
+    expect(reader.notes).to_contain_text("90 rows, 3 classes")
+
     reader.root.get_by_text("Python and export").click()
     with tab.page.expect_download() as download:
         reader.press("PNG")
     with Image.open(download.value.path()) as image:
         assert image.width == 1840
 
-    expect(reader.code).to_contain_text("needs that file")
+    expect(reader.code).to_contain_text("needs the uploaded file")
     reader.root.get_by_label("or a path").fill("orchard.csv")
     reader.root.get_by_label("or a path").press("Enter")
     expect(reader.notes).to_contain_text("240 rows")
@@ -180,6 +195,9 @@ def test_a_sliders_number_can_be_typed(tab):
         enter(rate, text)
         expect(race.error).to_contain_text(complaint)
         expect(rate).to_have_text("0.00123")
+    race.press("Reset")
+    expect(race.error).to_be_hidden()
+    enter(rate, "fast")
     enter(rate, "0.05")
     expect(race.error).to_be_hidden()
     enter(rate, "0.5", "Escape")

@@ -9,6 +9,9 @@ from descentlab.classroom.lessons import lessons
 
 PEAK_MEGABYTES = "[int(l.split()[1]) // 1024 for l in open('/proc/self/status') if 'VmHWM' in l][0]"
 
+CUT_TEXT = """lab => [...lab.querySelectorAll("label, button, .widget-readout")]
+  .filter(e => e.clientWidth && e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"""
+
 
 @pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
 def test_every_slider_changes_its_picture(tab, path):
@@ -24,6 +27,7 @@ def test_every_slider_changes_its_picture(tab, path):
         lab.picture()
         name = lab.root.locator(".dl-title").inner_text()
         assert lab.root.bounding_box()["height"] <= room, name
+        assert lab.root.evaluate(CUT_TEXT) == [], name
         assert lab.canvas.get_attribute("aria-label").startswith(f"{name}. ")
         for handle in lab.root.locator(".noUi-target:not([disabled]) .noUi-handle").all():
             label, opening = handle.get_attribute("aria-label"), lab.picture()

@@ -27,6 +27,7 @@ def assert_reopens_as_pictures(tab, name):
     tab.page.wait_for_timeout(2000)  # time for a dead widget to complain
     expect(tab.page.locator(".jp-Cell:has(.dl-predict) img").first).to_be_visible()
     expect(tab.page.locator(".dl-predict").first).to_be_visible()
+    expect(tab.page.get_by_text("Run its cell to make it live").first).to_be_visible()
     assert not re.search(
         "model not found|Loading widget|Error|No renderer|:has",
         tab.page.locator(".jp-Notebook").inner_text(),
@@ -59,7 +60,7 @@ def test_a_students_error_shows_in_the_lab_and_goes_away(tab):
     (race,) = tab.run(SULKY)
     race.handle("η").press("Home")
     expect(race.error).to_contain_text("ZeroDivisionError")
-    expect(race.error).to_contain_text("line 6:  return theta - self.lr * g")
+    expect(race.error).to_contain_text("line 6: return theta - self.lr * g")
     race.press("Reset")
     expect(race.error).to_be_hidden()
     expect(race.notes).to_contain_text("Sulkyη = 0.05")
@@ -70,6 +71,7 @@ def test_a_saved_notebook_reopens_as_pictures(tab):
     tab.open(name)
     tab.run_all()
     expect(tab.page.locator(".jp-OutputArea img")).to_be_hidden()
+    expect(tab.page.locator(".dl-still")).to_be_hidden()
     assert_reopens_as_pictures(tab, name)
 
 
@@ -105,7 +107,7 @@ def test_training_through_pause_other_cells_interrupt_reload_and_restart(tab):
     assert_training(lab)
 
     tab.command("notebook:clear-all-cell-outputs")
-    while tab.python("trainer.board.watched()") == "True":
+    while tab.python("trainer.view.is_watched()") == "True":
         tab.page.wait_for_timeout(300)
     steps = tab.python("len(trainer.history.batch_loss)")
     tab.page.wait_for_timeout(300)
@@ -125,7 +127,7 @@ def test_an_idle_lab_sends_nothing_and_schedules_nothing(tab):
     race.handle("η").press("ArrowLeft")
     trainer.handle("η").press("ArrowLeft")
     trainer.finish()
-    assert tab.python("[lab.worker._timer for lab in (race, trainer)]") == "[None, None]"
+    assert tab.python("[lab.engine.worker._timer for lab in (race, trainer)]") == "[None, None]"
     assert sent
     sent.clear()
     tab.page.wait_for_timeout(1500)

@@ -19,7 +19,8 @@ def text(name):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/library.md", "docs/labs.md", "docs/lecturers.md"]
+    "page",
+    ["README.md", "docs/library.md", "docs/labs.md", "docs/lecturers.md", "docs/surfaces.md"],
 )
 def test_the_examples_run(page):
     names = {"dl": dl, "labs": labs, "__name__": __name__}
