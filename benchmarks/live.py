@@ -31,19 +31,20 @@ PRESS = """([key, untilDone]) => new Promise(done => {
     requestAnimationFrame(() => done(performance.now() - start));
   });
   const handle = document.querySelector(".noUi-handle");
-  handle.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  for (const type of ["keydown", "keyup"])
+    handle.dispatchEvent(new KeyboardEvent(type, {key, bubbles: true}));
 })"""
 # A kernel's share of a live lab, with no browser: the real worker, drawing real frames.
 KERNEL = """
 import asyncio, sys
 from descentlab import labs
 lab = labs.Trainer(epochs=200)
-board = lab.open()
+view = lab.open()
 print(flush=True)
 sys.stdin.readline()
 async def watch():
     for _ in range(6):
-        board.canvas._handle_custom_msg({}, [])  # the canvas's heartbeat
+        view.answer({})  # the canvas's heartbeat
         await asyncio.sleep(1)
 asyncio.run(watch())
 print(len(lab.history.batch_loss))

@@ -6,8 +6,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from descentlab.labs.parts.learning import LearningLab
-
 from descentlab import labs
 from descentlab.classroom.lessons import hand_out
 from peer_notebooks import PEERS, write_notebook, write_peers
@@ -15,7 +13,8 @@ from slider_probe import opened, probe
 
 # These paint until their training ends, so `live.py` times them by other means.
 TRAINING = {
-    k.title for k in vars(labs).values() if isinstance(k, type) and issubclass(k, LearningLab)
+    lab.title
+    for lab in (labs.Trainer, labs.Comparison, labs.Boundary, labs.LossPlane, labs.Learned)
 }
 CHANGES_SURFACE = re.compile("κ|turn|tilt|cutting plane|zoom")
 FEWEST_STOPS = 30  # a drag across fewer has too few values to show its speed

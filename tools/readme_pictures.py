@@ -20,7 +20,7 @@ from slider_probe import jupyterlab, opened, run_all  # noqa: E402
 def main() -> None:
     pictures = ROOT / "docs" / "pictures"
     pictures.mkdir(exist_ok=True)
-    (pictures / "momentum.gif").write_bytes(export.render(labs.MomentumRace(), "gif"))
+    (pictures / "momentum.gif").write_bytes(export.render(labs.MomentumRace().engine, "gif"))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         hand_out(Path(folder))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

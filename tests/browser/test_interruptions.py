@@ -30,7 +30,10 @@ def assert_goes_on(lab):
 
 
 def test_every_kind_of_long_work_survives_a_ten_second_cell(tab):
-    others = "labs.Boundary(epochs=200, batch_size=1)", "labs.LossPlane(epochs=200, batch_size=1)"
+    others = (
+        "labs.Boundary(dl.MLP(2, 200, 200, 3), epochs=200, batch_size=1)",
+        "labs.LossPlane(epochs=200, batch_size=1)",
+    )
     cells = [f"lab{i} = {code}\nlab{i}" for i, code in enumerate([*LONG_RUNS, *others])]
     tab.open(tab.write(*cells, "import time; time.sleep(10)"))
     trainer, *_ = tab.run_all()

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from scipy.linalg import svdvals
 
+import descentlab as dl
+from descentlab import labs
+from descentlab.core.backpropagation import forward
+from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.labs.adaptive.neuron import example_loss
 from descentlab.labs.backpropagation.operations import LAYERS, operations
 from descentlab.labs.paths.equations import filled_in
@@ -109,13 +114,13 @@ def test_the_students_own_passes_do_the_training():
     right.finish()
     wrong.finish()
     assert "above 94%" in repr(right) and "Backward pass: yours" in repr(right)
-    assert "at most 50%" in repr(wrong)
+    assert "diverged" in repr(wrong)
 
 
 def test_a_redrawn_map_starts_as_a_draft_but_is_saved_whole(tmp_path):
     lab = labs.ConvergenceMap(steps=20)
     lab.set(steps=30)
-    whole = labs.ConvergenceMap(steps=30).losses
+    whole = labs.ConvergenceMap(steps=30).table()["late loss"].reshape(128, 128)
     np.testing.assert_array_equal(lab.losses, whole[::2, ::2].repeat(2, 0).repeat(2, 1))
     lab.save(tmp_path / "map.csv")
     saved = np.loadtxt(tmp_path / "map.csv", delimiter=",", skiprows=1, encoding="utf-8")
@@ -166,6 +171,13 @@ def test_the_plane_holds_a_flat_path_and_the_networks_own_outputs(options):
         np.testing.assert_allclose(
             outputs(*point), network.outputs(theta, MOONS.train.x), atol=1e-8
         )
+
+
+def test_the_plane_is_the_principal_one():
+    path = np.random.default_rng(0).normal(size=(12, 40)).cumsum(axis=0)
+    plane, variances = Plane(path), svdvals(path - path.mean(axis=0)) ** 2
+    assert plane.captured == pytest.approx(variances[:2].sum() / variances.sum())
+    np.testing.assert_allclose(plane.directions @ plane.directions.T, np.eye(2), atol=1e-9)
 
 
 def test_the_inspector_shows_one_run_of_a_random_rule_and_no_equation_that_it_breaks():

@@ -86,14 +86,15 @@ class Training:
         x, y, loss = self.data.train.x[rows], self.data.train.y[rows], self.data.loss
         # A short last batch takes a shorter step, or each of its examples would count for more.
         weight = len(rows) / min(self.batch_size, count)
+        network = self.network  # were `self` in the objective, a dropped run would linger in memory
+        other_loss = () if self.data.classes else (loss,)  # cross-entropy is the default
         outputs: list[Array] = []  # kept from the gradient, which saves a second forward pass
 
         def value(theta: Array) -> float:
-            return weight * loss.value(self.network.outputs(theta, x), y) / loss.unit
+            return weight * loss.value(network.outputs(theta, x), y) / loss.unit
 
         def gradient(theta: Array) -> Array:
-            other_loss = () if self.data.classes else (loss,)  # cross-entropy is the default
-            g, found = self.network.gradient(theta, x, y, *other_loss)
+            g, found = network.gradient(theta, x, y, *other_loss)
             outputs.append(found)
             return g if weight == 1 else weight * g
 

@@ -43,7 +43,7 @@ class Forgetting(Lab):
             "optimizers": optimizer_chips(RULES, ["Adagrad"]),
             "spike": Slider(f"multiply step {SPIKE_AT}’s gradient by", 1, decades(1, 10_000)),
             "swing": Slider("how far the minimum moves", 0, evenly(0, 3, 0.05)),
-            "lr": slider("lr", 0.3, 0.01, 1),
+            "lr": slider("lr", 0.2, 0.01, 1),
             "gamma": slider("gamma"),
         }
 
@@ -63,7 +63,7 @@ class Forgetting(Lab):
         losses = [_parabola(minimum[t], s.spike if t == SPIKE_AT else 1) for t in steps[1:]]
 
         chase.frame((0, STEPS), (-3.5, 3.5), "θ on the loss (θ − minimum)²", "step")
-        rates.frame((0, STEPS), (1e-6, 100), "Effective rate", "step", log="y")
+        rates.frame((0, STEPS), None, "Effective rate", "step", log="y")
         chase.line(steps, minimum, INK, lw=1, ls="--", name="minimum")
         labels = []
         for rule in chosen_rules(s):

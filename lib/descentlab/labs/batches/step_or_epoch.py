@@ -13,11 +13,12 @@ from ...live import (
     Panel,
     Settings,
     Slider,
+    fit,
 )
 from ..parts.sliders import slider
 from .line_fit import EPOCHS, LOSS, X, fitted
 
-LOW, HIGH = 1e-5, 100
+LOW, HIGH = 1e-5, 100  # the furthest that the loss axis reaches
 STEPS = 60
 
 
@@ -38,8 +39,6 @@ class StepOrEpoch(Lab):
         }
 
     def draw(self, s: Settings, by_step: Panel, by_epoch: Panel) -> None:
-        by_step.frame((0, STEPS), (LOW, HIGH), "Loss above the best line’s", "step", log="y")
-        by_epoch.frame((0, EPOCHS), (LOW, HIGH), "The same runs", "epoch", log="y")
         labels = []
         for name, size, color, marker in (
             ("Stochastic", 1, "#c2185b", "."),
@@ -66,6 +65,10 @@ class StepOrEpoch(Lab):
             labels.append((EPOCHS, excess[EPOCHS * per_epoch], name, color))
             by_then = f"by step 50: {_by(50, excess)}", f"by epoch 1: {_by(per_epoch, excess)}"
             self.note(name, f"steps an epoch: {per_epoch}", *by_then, color=color)
+        drawn = np.concatenate([series.y for series in by_step.series + by_epoch.series])
+        span = fit(drawn.clip(1.1 * LOW, 0.9 * HIGH), log=True, least_decades=2)
+        by_step.frame((0, STEPS), span, "Loss above the best line’s", "step", log="y")
+        by_epoch.frame((0, EPOCHS), span, "The same runs", "epoch", log="y")
         by_epoch.end_labels(labels)
         self.note(
             "Figures: the loss above the best line’s, averaged over the last quarter of the way.",

@@ -30,6 +30,7 @@ class Contours(OpenLab[SurfaceSetup]):
     title = "A surface and its contours"
     layout = (1, SQUARE)
     height = 390
+    note_lines = 2
     hidden = ()
     presets = {
         "On the flat axis": {"point": (3, 0)},

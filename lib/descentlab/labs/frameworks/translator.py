@@ -23,7 +23,8 @@ class Translator(OpenLab[SurfaceSetup]):
 
     title = "The line to paste"
     layout = MAP_AND_LOSSES
-    height = 280
+    height = 390
+    controls_beside = True
     margin = LABEL_ROOM
     note_lines = 7
     hidden = ("surface", "steps")

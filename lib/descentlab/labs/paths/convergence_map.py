@@ -224,6 +224,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
             pen.label(self._axes["lr"].cell(limit[16]) + 3, 8, "unstable", "#c2185b")
 
     def table(self) -> Table:
+        self.finish()
         s = self.settings
         x, y = np.meshgrid(self._axes[s.across].values, self._axes[s.up].values)
         return {s.across: x.ravel(), s.up: y.ravel(), "late loss": self.losses.ravel()}

@@ -1,6 +1,6 @@
 """A trainer's earlier runs, and labels that tell them apart."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class Ghosts:
         """Keep `record`, unless it is only a stub."""
         if not record.curve.history.epochs or (record.begun_in_drag and not record.finished):
             return
-        record.curve.history.weights = np.empty(0)
+        # A copy, as the user may hold the history: a ghost needs only the curves, not the weights.
+        record.curve.history = replace(record.curve.history, weights=np.empty(0))
         if not record.finished and any(
             old.finished and old.repeats(record) for old in self.records
         ):

@@ -20,7 +20,7 @@ class RecordedStudy(Lab):
     layout = (1, 1, 1)
     height = 320
     margin = LABEL_ROOM
-    note_lines = 6
+    note_lines = 7
     presets = {
         "One η for all": {"lr": 0.001, "best": False},
         "Each at its best": {"best": True},
