@@ -3,6 +3,7 @@
 pen, panel, scene        what a lab draws with. They only record marks, in the data's own units
 axes, labels             ranges and ticks, and the placing of labels
 styles, colormaps        style keywords, and colour scales
+contours                 filled contours of a grid of heights
 primitives               marks in pixels: the five things that a painter must know
 canvas_painter           packs primitives for the browser
 matplotlib_painter       paints them for stored pictures and exports

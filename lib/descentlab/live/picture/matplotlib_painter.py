@@ -4,6 +4,7 @@ import copy
 import io
 import textwrap
 import warnings
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -37,17 +38,22 @@ FONT_SCALE = 0.92  # Matplotlib's font is wider than a browser's
 def render(scene: Scene, kind: str, dpi: int, note_lines: int = 0) -> bytes:
     """The `scene` as a file of this `kind`: "png", "svg" or "pdf". See `paint` for `note_lines`."""
     file = io.BytesIO()
-    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    quick: dict[str, Any] = {"pil_kwargs": {"compress_level": 1}} if kind == "png" else {}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a class name may be in any script
-        paint(scene, note_lines).savefig(file, format=kind, dpi=dpi, **quick)
+        paint(scene, note_lines, outline_text=kind == "png").savefig(
+            file, format=kind, dpi=dpi, **quick
+        )
     return file.getvalue()
 
 
-def paint(scene: Scene, note_lines: int = 0, with_axes: bool = False) -> Figure:
+def paint(
+    scene: Scene, note_lines: int = 0, with_axes: bool = False, outline_text: bool = False
+) -> Figure:
     """A new figure of the `scene`, with its notes under it in room for at least `note_lines`.
 
     `with_axes` lays an empty Axes over each panel, to add to it in the data's own units.
+    `outline_text` draws text from remembered outlines, in a fraction of the time.
     """
     figure = copy.deepcopy(scene.figure) if scene.figure else new_figure(scene.size)
     behind, in_front = [], []
@@ -65,7 +71,7 @@ def paint(scene: Scene, note_lines: int = 0, with_axes: bool = False) -> Figure:
     in_order = ((-2, behind), (-1 if with_axes and not scene.figure else 1, in_front + notes))
     for zorder, found in in_order:  # Axes have zorder 0
         for primitive in found:
-            artist = figure.add_artist(_artist(primitive, pixels))
+            artist = figure.add_artist(_artist(primitive, pixels, outline_text))
             artist.set_zorder(zorder)
             if clip := primitive.get("clip"):
                 artist.set_clip_box(TransformedBbox(Bbox.from_extents(*clip), pixels))
@@ -102,7 +108,7 @@ def _notes(scene: Scene) -> tuple[list[Primitive], int]:
     return found, row
 
 
-def _artist(p: Primitive, pixels: Transform) -> Artist:
+def _artist(p: Primitive, pixels: Transform, outline_text: bool) -> Artist:
     if p["kind"] == "image":
         box = TransformedBbox(Bbox.from_extents(*_upright(p)), pixels)
         return BboxImage(box, data=p["pixels"], origin="lower", interpolation="nearest")
@@ -111,7 +117,7 @@ def _artist(p: Primitive, pixels: Transform) -> Artist:
     fill, stroke = p.get("fill") or "none", p.get("stroke") or "none"
     shared: dict[str, Any] = {"alpha": None if p["alpha"] == 1 else p["alpha"], "transform": pixels}
     if p["kind"] == "text":
-        return _text(p, shared)
+        return _text(p, pixels, outline_text)
     if p["kind"] == "stamps":
         marker, size = Path(p["xy"], p["codes"]), 2 * abs(p["xy"]).max()
         style = {"marker": marker, "ms": size, "mfc": fill, "mec": stroke, "mew": p["width"]}
@@ -131,22 +137,27 @@ def _upright(p: Primitive) -> list[float]:
     return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
 
 
-def _text(p: Primitive, shared: dict[str, Any]) -> Text:
-    font = FontProperties(size=FONT_SCALE * p["size"], weight="bold" if p["bold"] else "normal")
-    if p["size"] * len(p["text"]) > p["room"]:  # measuring is slow, so only where it might not fit
-        width = TextToPath().get_text_width_height_descent(p["text"], font, False)[0]
-        font.set_size(font.get_size() * min(1, 0.97 * p["room"] / max(width, 1)))
-    angle = np.radians(p["angle"])
-    return Text(
-        p["x"] + p["drop"] * np.sin(angle),
-        p["y"] - p["drop"] * np.cos(angle),
-        p["text"],
-        color=p["fill"],
-        fontproperties=font,
-        horizontalalignment=p["align"],
-        rotation=p["angle"],
-        rotation_mode="anchor",
-        parse_math=False,
-        path_effects=[withStroke(linewidth=4.5, foreground="white")] if p["halo"] else [],
-        **shared,
-    )
+def _text(p: Primitive, pixels: Transform, as_outline: bool) -> Artist:
+    outline, width = _outline(p["text"], p["bold"])
+    size = min(FONT_SCALE * p["size"], 0.97 * p["room"] / max(width, 1e-9))
+    baseline = Affine2D().translate(0, -p["drop"]).rotate_deg(p["angle"]).translate(p["x"], p["y"])
+    halo = [withStroke(linewidth=4.5, foreground="white")] if p["halo"] else []
+    style: dict[str, Any] = {"color": p["fill"], "alpha": p["alpha"], "path_effects": halo}
+    if as_outline:
+        start = -width * {"left": 0, "center": 0.5, "right": 1}[p["align"]]
+        place = Affine2D().translate(start, 0).scale(size) + baseline + pixels
+        return PathPatch(outline, lw=0, transform=place, snap=False, **style)
+    style |= {"size": size, "weight": "bold" if p["bold"] else "normal", "ha": p["align"]}
+    style |= {"rotation": p["angle"], "rotation_mode": "anchor", "parse_math": False}
+    return Text(0, 0, p["text"], transform=baseline + pixels, **style)
+
+
+@lru_cache(2048)
+def _outline(words: str, bold: bool) -> tuple[Path, float]:
+    """The outline of `words` in a font of size 1, and their width."""
+    font, converter = FontProperties(weight="bold" if bold else "normal", size=1), TextToPath()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        corners, codes = converter.get_text_path(font, words)
+        width = converter.get_text_width_height_descent(words, font, False)[0]
+    return Path(np.reshape(corners, (-1, 2)) / converter.FONT_SCALE, codes), width
