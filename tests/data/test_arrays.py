@@ -101,7 +101,7 @@ def test_pandas_objects_are_paired_by_position_unless_that_is_in_doubt():
     data = dl.dataset(x, y)
     assert (data.features, data.label) == (tuple("abcd"), "kind")
     assert_same_examples(data, dl.dataset(X, Y))
-    assert_same_examples(dl.dataset(x.set_axis(SHUFFLED + 5), y), data)
+    assert_same_examples(dl.dataset(x.reset_index(drop=True), y.set_axis(SHUFFLED + 5)), data)
     with pytest.raises(ValueError, match=re.escape("y.loc[x.index]")):
         dl.dataset(x, y.sort_index())
     assert_same_examples(dl.dataset(x, y.sort_index().loc[x.index]), data)

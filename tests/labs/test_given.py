@@ -1,5 +1,6 @@
 """What a user passes in is what runs, and what they typed or uploaded stays."""
 
+import os
 import random
 from dataclasses import dataclass, replace
 from itertools import permutations
@@ -92,6 +93,16 @@ def test_training_takes_its_things_in_any_order(kind):
 
 def test_a_keyword_reaches_a_field_that_has_a_slider_of_its_own():
     assert running(labs.Inspector(dl.Adam(beta2=0.9), beta2=0.5))[0].beta2 == 0.5
+    rules = dl.Adam(0.3), dl.Momentum(0.01, 0.5)
+    assert running(labs.Race(*rules, lr=0.05, beta=0.2)) == [
+        dl.Momentum(0.05, 0.2),
+        dl.Adam(0.05, 0.2),
+    ]
+    lab = labs.Comparison(MOONS, *rules, epochs=1)
+    lab.preset("One η for all")
+    assert {rule.lr for rule in running(lab)} == {0.001}
+    lab = labs.ConvergenceMap(rules[1], up="beta", steps=5)
+    assert "has no" not in words(lab) and (lab.losses[0] != lab.losses[-1]).any()
     assert {rule.lr for rule in running(labs.Comparison(factor=10, epochs=1))} == {0.01}
 
 
@@ -99,7 +110,7 @@ def test_two_things_of_one_name_are_both_offered():
     other = replace(MOONS, train=MOONS.test)
     lab = labs.Trainer(MOONS, data=other)
     assert lab.run.training.data is other
-    lab.set(data="my Moons")
+    lab.set(data="Moons")
     assert lab.run.training.data is MOONS
 
 
@@ -160,3 +171,20 @@ def test_each_file_is_worked_out_afresh_and_a_refused_one_leaves_nothing():
     lab.set(file=File("empty.csv", b" "))
     assert "empty" in lab.error and lab.scene.blank and not words(lab)
     assert list(lab.widget("label").options) == [("–", "")]
+
+
+def test_a_path_is_read_again_once_its_file_has_changed(tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_bytes(ORCHARD.read_bytes())
+    lab = labs.TableReader(file=path)
+    path.write_bytes(UPLOAD.content)
+    os.utime(path, (0, 1))
+    lab.set(file=path)
+    assert lab.data.classes == ("p", "q")
+
+
+def test_a_typed_rate_stays_when_the_surface_changes():
+    lab = labs.Race()
+    lab.open().answer({"typed": {"lr": "0.00123"}})
+    lab.widget("surface").value = "beale"
+    assert lab.settings.lr == lab.widget("lr").value == 0.00123

@@ -249,9 +249,9 @@ def test_what_it_learned_follows_the_trainers_own_run():
     learned = labs.Learned(trainer)
     for lr in (0.001, 1):
         trainer.set(lr=lr)
-        trainer.finish()
+        learned.finish()
         assert f"{trainer.history.validation_accuracy[-1]:.1%} of 120" in words(learned)
-        assert f"GradientDescent at η = {lr}" in words(learned)
+        assert f"GradientDescent on Moons, η = {lr}" in words(learned)
 
 
 def test_loss_axes_fit_the_losses():
@@ -268,3 +268,57 @@ def test_loss_axes_fit_the_losses():
 def test_a_history_draws_itself():
     history = dl.train(dl.MLP(2, 4, 2), dl.Adam(), MOONS, steps=5)
     assert history._repr_png_()[0].startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("surface", ["himmelblau", "plateau", "beale", "rosenbrock"])
+def test_advice_in_the_race_names_a_place_for_the_slider_that_helps(surface):
+    lab = labs.Race(surface=surface, optimizers=["Adagrad", "RMSProp", "Adam"], steps=1000)
+    assert "more steps" not in words(lab)  # its slider is at its end
+    for row, note in enumerate(list(lab.scene.notes)):
+        if " η to " in note.cells[-1]:
+            lab.reset()
+            before, text = lab.runs(lab.settings)[row][0].losses[-1], note.cells[-1]
+            value = re.findall(r"(?:η to|slider at) ([\d.e−]*\d)", text)[-1]
+            lab.open().answer({"typed": {"lr": value}})
+            assert lab.runs(lab.settings)[row][0].losses[-1] < before
+
+
+def test_the_inspector_shows_the_gradient_before_a_rule_changes_it():
+    @dataclass(frozen=True)
+    class InPlace(dl.Optimizer):
+        def step(self, theta, g, state, t):
+            g *= 0.01
+            return theta - g
+
+    assert "g = (−6, 60)" in words(labs.Inspector(InPlace))
+
+
+def test_a_steered_run_is_not_credited_to_its_last_settings_and_keeps_its_schedule():
+    seen = []
+    lab = labs.Trainer(MOONS, epochs=1, steer=True, schedule=lambda t: seen.append(t) or 1)
+    lab.finish()
+    lab.set(optimizer="GradientDescent", lr=5)
+    lab.finish()
+    assert "GradientDescent" not in repr(lab) and "No step has used" in words(lab)
+    lab.set(epochs=2)
+    lab.finish()
+    assert seen == list(range(1, 25))
+
+
+def test_a_step_that_raised_is_taken_again():
+    steps = []
+
+    @dataclass(frozen=True)
+    class Interrupted(dl.Optimizer):
+        def step(self, theta, g, state, t):
+            steps.append(t)
+            if len(steps) == 5:
+                raise KeyboardInterrupt
+            return theta - 0.1 * g
+
+    lab = labs.Trainer(MOONS, Interrupted, epochs=1)
+    with pytest.raises(KeyboardInterrupt):
+        lab.finish()
+    lab.finish()
+    expected = dl.train(lab.history.network, dl.GradientDescent(0.1), MOONS, 1, 32)
+    assert steps[3:7] == [4, 5, 5, 6] and lab.history.batch_loss == expected.batch_loss

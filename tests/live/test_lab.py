@@ -322,3 +322,20 @@ for kind in vars(labs).values():
         assert not lab.error and not lab.scene.figure
 assert "matplotlib" not in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "change", [lambda ax: ax.set(xlim=(0, 4), aspect="equal"), lambda ax: ax.set_yscale("symlog")]
+)
+def test_marks_follow_an_axes_that_was_reshaped(change):
+    class Reshaped(Lab):
+        def draw(self, s, panel):
+            panel.frame((0, 1), (0, 5))
+            change(panel.ax)
+            panel.dots([1], [3], "C1", markersize=20, zorder=3, label="a dot")
+
+    (panel,) = Reshaped().scene.panels
+    assert len(panel.marks) == 1
+    panel.matplotlib.figure.draw_without_rendering()
+    expected = panel.matplotlib.transData.transform((1, 3))
+    np.testing.assert_allclose(panel.axes.to_pixels((1, 3)), expected)

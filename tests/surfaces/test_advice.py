@@ -71,7 +71,7 @@ def sweep(count, seed):
         advised += run.outcome != "converged" and bool(run.advice)
         for text, settings in (advice for advice in run.advice if advice.settings):
             names, changed = follow(text, case, slip=rng.uniform(0.9, 1.1))
-            assert settings == names
+            assert tuple(settings) == names
             if not is_better(dl.descend(**changed), run):
                 misleading.append((case, run))
     return unconverged, advised, misleading
@@ -107,7 +107,7 @@ def test_findings_about_minima_agree_with_a_look_around():
 def test_no_promise_that_running_on_cannot_keep():
     run = dl.descend(dl.surface("beale"), dl.RMSProp())
     assert dl.descend(dl.surface("beale"), dl.RMSProp(), steps=200).losses[-1] > run.losses[-1]
-    assert ("steps",) not in [advice.settings for advice in run.advice]
+    assert ("steps",) not in [tuple(advice.settings) for advice in run.advice]
 
 
 def test_weight_decay_is_named_where_it_holds_a_run_back():
@@ -124,12 +124,12 @@ def test_no_higher_rate_where_the_first_step_would_overshoot():
 @pytest.mark.parametrize(("name", "lr", "beta2"), [("plateau", 0.1, 0), ("bowl", 0.1, 0.1)])
 def test_adam_upset_by_beta2_is_told_so(name, lr, beta2):
     run = dl.descend(dl.surface(name), dl.Adam(lr, beta2=beta2), steps=300)
-    assert ("Raise β₂ to 0.999.", ("beta2",)) in run.advice
+    assert ("Raise β₂ to 0.999.", {"beta2": 0.999}) in run.advice
 
 
 def test_a_run_whose_schedule_has_ended_is_not_told_to_go_on():
     run = dl.descend(BOWL, dl.GradientDescent(0.02), schedule=dl.schedules.cosine_decay(100))
-    assert [advice.settings for advice in run.advice] == [("lr",)]
+    assert [tuple(advice.settings) for advice in run.advice] == [("lr",)]
 
 
 def counted_descent(lr):

@@ -35,7 +35,10 @@ class State(SimpleNamespace):
 
     def __getattr__(self, name: str) -> Any:
         if name == "objective":
-            raise AttributeError("state has no objective here: this step has only its gradient.")
+            raise AttributeError(
+                "state has no objective here. A step has only its gradient in a rule with "
+                "by_layer, and when Stepper.advance is called by hand."
+            )
         raise AttributeError(f'state has no {name}. List it in your class: memory = ("{name}",)')
 
 

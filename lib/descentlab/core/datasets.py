@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Dataset:
     classes: tuple[str, ...]  # their names, or () for regression
     image_shape: tuple[int, ...] | None = None  # a row reshaped to this is a picture
     features: tuple[str, ...] = ()  # a name for each column of x, where columns have names
+    encoded: ClassVar[bool] = False  # whether x differs from the user's own columns
     label: str = ""  # the name of y
     source: str = field(default="", init=False)  # Python that makes this very set, if known
 

@@ -42,9 +42,11 @@ def collapse(history: History, data: Dataset, outputs: Array) -> str:
         guessing = accuracy < 1 and accuracy <= commonest + min(0.02, (1 - commonest) / 2)
     else:
         guessing = history.validation_loss[-1] >= 0.98 * y.var()
+    first, last = history.batch_loss[0], history.train_loss[-1]
     if not guessing:
-        return ""
-    first, peak, advice = history.batch_loss[0], max(history.batch_loss), _scaling_advice(data)
+        high = last > SPIKE * max(first, unit) and _overshot(history, data)
+        return _diverged(history, data, len(history.batch_loss), last) if high else ""
+    peak, advice = max(history.batch_loss), _scaling_advice(data)
     if peak > SPIKE * max(first, unit):
         sign = f"on the way its loss rose from {first:.2g} to {peak:.2g}"
     elif len(y) > 1 and np.mean((outputs == np.median(outputs, axis=0)).all(axis=1)) > 0.9:

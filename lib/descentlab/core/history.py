@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class History:
     loss: Loss
     weights: Array
     label: str = ""  # the name of what is predicted
+    columns: tuple[str, ...] | None = ()  # of a DataFrame to predict from; None if none can serve
     # One value for each epoch, and for a last part of one. Training figures are means over the
     # epoch's examples, each as it was met. Validation is measured at its end.
     epochs: list[float] = field(default_factory=list)
@@ -45,6 +47,8 @@ class History:
 
     def outputs(self, x: Array) -> Array:
         """The trained network's raw outputs for each row of `x`."""
+        if hasattr(x, "columns") and self.columns != ():
+            x = self._columns_by_name(x)
         return self.network.outputs(self.weights, finite_floats("x", x))
 
     def predict(self, x: Array) -> Array:
@@ -59,6 +63,8 @@ class History:
 
     def score(self, part: Part) -> tuple[float, float]:
         """The loss on a `part` of the data, and the accuracy or the root-mean-square error."""
+        if not isinstance(part, tuple | list):
+            raise ValueError("score takes one part of a data set, such as data.test.")
         x, y = part
         return self.score_outputs(self.outputs(x), np.asarray(y))
 
@@ -68,6 +74,16 @@ class History:
         if not self.classifies:
             return loss, math.sqrt(loss)
         return loss, int(np.count_nonzero(self.loss.predict(outputs) == y)) / len(y)
+
+    def _columns_by_name(self, frame: Any) -> Array:
+        if self.columns is None:
+            raise ValueError(
+                "dl.read_table scaled and encoded this table, so x must be like data.test.x. "
+                "To predict from a frame's own values, train on dl.dataset(x, y)."
+            )
+        if not set(self.columns) <= set(map(str, frame.columns)):
+            raise ValueError(f"x needs the columns {list(self.columns)}.")
+        return frame.rename(columns=str)[list(self.columns)]
 
     def __repr__(self) -> str:
         if self.diverged or not self.epochs:

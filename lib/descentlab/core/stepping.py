@@ -72,14 +72,13 @@ class Stepper:
 
     def advance(self, g: Array) -> Array:
         """Take one step with the gradient `g`, and return the new θ."""
-        self.t += 1
-        rule = self.optimizer
+        rule, t = self.optimizer, self.t + 1  # a step that raises is not counted
         if self.schedule:
-            factor = self.schedule(self.t)
+            factor = self.schedule(t)
             if callable(factor) or factor is None or not factor >= 0:
-                raise ValueError(f"schedule({self.t}) must be a number from 0 up, not {factor!r}.")
+                raise ValueError(f"schedule({t}) must be a number from 0 up, not {factor!r}.")
             rule = rule.unchecked(lr=rule.lr * float(factor))
-        self.theta = checked_step(rule, self.theta, g, self.state, self.t)
+        self.theta, self.t = checked_step(rule, self.theta, g, self.state, t), t
         return self.theta
 
     @property

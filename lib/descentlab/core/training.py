@@ -51,7 +51,8 @@ class Training:
         self.network, self.data, self.batch_size = network, data, batch_size
         self.stepper = Stepper(optimizer, theta, schedule, getattr(network, "shapes", ()))
         with_shapes(optimizer, self.stepper.shapes)  # refuses `by_layer` if there are no shapes
-        self.history = History(network, data.loss, self.stepper.theta, data.label)
+        columns = None if data.encoded else data.features
+        self.history = History(network, data.loss, self.stepper.theta, data.label, columns)
         self.shuffler = np.random.default_rng([seed, 1])  # apart from the weights' random numbers
         self.examples_seen = 0
         self._order = np.empty(0, int)  # this epoch's shuffle of the rows

@@ -15,6 +15,7 @@ from .splits import split_examples
 SAVED_INDEX = re.compile(
     r"unnamed: 0(?:\.\d+)*|level_\d|index|__index_level_\d+__|\.\.\.1|row[ _.]?names?", re.I
 )
+ID = re.compile(r"(?:.*[ _.-])?id|row[ _]?number", re.I)
 USE_READ_TABLE = "dl.read_table(frame, label=...) encodes text, fills gaps and leaves out ids."
 
 
@@ -49,11 +50,19 @@ def dataset(
 def _require_same_order(x: Any, y: Any) -> None:
     if not (hasattr(x, "iloc") and hasattr(y, "iloc")) or x.index.equals(y.index):
         return
+    if len(x) != len(y):
+        return  # which is refused later, by its own name
+    renumbered = any(list(each.index) == list(range(len(x))) for each in (x, y))
     # Either one was shuffled alone, or one was renumbered. Only the user knows which.
-    if len(x) == len(y) and set(x.index) == set(y.index):
+    if set(x.index) == set(y.index):
         raise ValueError(
             "x and y have the same index labels in different orders. To pair their rows by "
             "index, pass y.loc[x.index]. To pair them by position, pass y.to_numpy()."
+        )
+    if not renumbered:
+        raise ValueError(
+            "x and y have different index labels, so they seem to hold different examples. "
+            "To pair their rows by position all the same, pass y.to_numpy()."
         )
 
 
@@ -98,7 +107,8 @@ def _frame_to_floats(frame: Any) -> Array:
         except ValueError as error:
             raise ValueError(f"{error} {USE_READ_TABLE}") from None
         whole = np.array_equal(values, values.round())
-        if SAVED_INDEX.fullmatch(str(name)) and whole and len(set(values)) > len(values) / 2:
+        named_so = SAVED_INDEX.fullmatch(str(name)) or ID.fullmatch(str(name))
+        if named_so and whole and len(set(values)) > len(values) / 2:
             raise ValueError(
                 f'Column "{name}" of x looks like row numbers, which can give the label away. '
                 "Drop it, or rename it if it is a measurement."

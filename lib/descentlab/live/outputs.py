@@ -26,12 +26,14 @@ def show_picture(engine: Engine, description: str) -> None:
     from .picture.matplotlib_painter import render
 
     scene = engine.lab.scene
+    with engine.guard("draw"):  # Matplotlib finds some mistakes, such as a wrong colour, only here
+        png = b"" if engine.error else render(scene, "png", dpi=108)
     if engine.error:
         scene.clear()
         engine.lab.note(engine.error, color=WRONG)
-    picture = b64encode(render(scene, "png", dpi=108)).decode()
-    if engine.error:
+        png = render(scene, "png", dpi=108)
         scene.clear()
+    picture = b64encode(png).decode()
     display(
         {"image/png": picture, "text/plain": description},
         metadata={"image/png": {"width": scene.size[0], "alt": description}},

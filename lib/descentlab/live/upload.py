@@ -1,6 +1,7 @@
 """A control for a file: upload it, or type its path."""
 
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import ipywidgets as W
@@ -16,6 +17,7 @@ class File(NamedTuple):
 
     name: str
     content: bytes | None = None  # None: read it from the path `name`
+    modified: float = 0  # so that a path differs from itself once its file has changed
 
     def __repr__(self) -> str:
         return repr(self.name)
@@ -31,7 +33,11 @@ class Upload(Control):
 
     def check(self, name: str, value: Any) -> File:
         if isinstance(value, str | PathLike):
-            return File(fspath(value).strip().strip('"'))  # Windows copies a path in quotes
+            path = fspath(value).strip().strip('"')  # Windows copies a path in quotes
+            try:
+                return File(path, None, Path(path).expanduser().stat().st_mtime if path else 0)
+            except OSError:  # reading it will say why
+                return File(path)
         if not isinstance(value, File):
             raise ValueError(f"{name} must be the path of a file, not {value!r}.")
         return value

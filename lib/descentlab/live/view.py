@@ -145,10 +145,10 @@ class View:
         if not self._moving_controls:
             self._change({name: value})
 
-    def _change(self, values: Changes, given: bool = False) -> bool:
+    def _change(self, values: Changes) -> bool:
         if "step" in values:
             self.player.stop()
-        return self.engine.change(values, given)
+        return self.engine.change(values, given=False)
 
     def _serve(self, request: dict[str, Any]) -> None:
         was_moving = self.lab.moving
@@ -164,8 +164,10 @@ class View:
             )
         for name, text in request.get("typed", {}).items():
             control: Any = self.controls[name]
-            if not self._change({name: control.typed(text)}, given=True):
+            if not self._change({name: control.typed(text)}):
                 self.send_frame()  # to end any complaint about an earlier try
+            self.lab.store.given |= {name}  # it acts as a move of the slider, but then stays
+            self.show_settings([name])
         if pointer := request.get("pointer"):
             changes = self.lab.scene.dragged(*pointer)
             drawn |= self._change(changes)

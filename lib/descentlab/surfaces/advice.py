@@ -25,10 +25,10 @@ USUAL_VALUES = {"beta2": 0.999, "gamma": 0.9, "beta": 0.9, "beta1": 0.9, "weight
 
 
 class Advice(NamedTuple):
-    """One sentence, and what it says to change: fields, "steps", "start" or "schedule"."""
+    """One sentence, and the values that it names: of fields, "steps", "start" or "schedule"."""
 
     text: str
-    settings: tuple[str, ...]
+    settings: dict[str, Any]
 
 
 class Trials:
@@ -82,10 +82,12 @@ class Trials:
         """Whether, with any other `changes`, rates a little above and below `lr` help as well."""
         return all(self.helps(self.attempt(lr=lr * k, **changes), 0) for k in (1.2, 1 / 1.2))
 
-    def advice(self, text: str, *settings: str) -> Advice:
+    def advice(self, text: str, **settings: Any) -> Advice:
         """The advice `text`. If the trials were shorter than the run, it says so."""
         if self.steps < self.run.steps:
-            return Advice(f"{text}, and take {self.steps:,} steps.", (*settings, "steps"))
+            return Advice(
+                f"{text}, and take {self.steps:,} steps.", settings | {"steps": self.steps}
+            )
         return Advice(f"{text}.", settings)
 
 
@@ -103,7 +105,7 @@ def _more_steps(trials: Trials) -> Advice | None:
     for steps in (2 * unit, 3 * unit):
         shorter = Trajectory.along(run.surface, run.optimizer, trial.path[: steps + 1])
         if trial.losses[steps - unit // 2 :].max() <= run.losses[-1] and trials.helps(shorter):
-            return Advice(f"Give it more steps: {steps:,} in all.", ("steps",))
+            return Advice(f"Give it more steps: {steps:,} in all.", {"steps": steps})
     return None
 
 
@@ -114,7 +116,7 @@ def _lower_rate(trials: Trials) -> Advice | None:
     rates = {_rounded(rate) for rate in (lr / 2, lr / 5, lr / 20, *usual) if 0 < rate <= lr / 2}
     for rate in sorted(rates, reverse=True):
         if trials.helps(trials.attempt(lr=rate)) and trials.helps_nearby(rate):
-            return trials.advice(f"Lower η to {exact(rate)}", "lr")
+            return trials.advice(f"Lower η to {exact(rate)}", lr=rate)
     return None
 
 
@@ -124,7 +126,7 @@ def _lower_rate_for_longer(trials: Trials) -> Advice | None:
     trial = trials.attempt(lr=lr, steps=steps) if lr and steps <= LONGEST_TRIAL else None
     if trials.helps(trial) and trials.helps_nearby(lr, steps=steps):
         text = f"Lower η to {exact(lr)} and give it more steps: {steps:,} in all."
-        return Advice(text, ("lr", "steps"))
+        return Advice(text, {"lr": lr, "steps": steps})
     return None
 
 
@@ -146,7 +148,7 @@ def _higher_rate(trials: Trials) -> Advice | None:
             break
     for rate in helpful[::-1][:2]:
         if trials.helps_nearby(rate):
-            return trials.advice(f"Raise η to {exact(rate)}", "lr")
+            return trials.advice(f"Raise η to {exact(rate)}", lr=rate)
     return None
 
 
@@ -158,14 +160,16 @@ def _other_start(trials: Trials) -> Advice | None:
     for fraction in (0.5, 0.85):
         point = (start + fraction * (target - start)).round(decimals)
         if trials.helps(trials.attempt(start=point)):
-            return trials.advice(f"Try another start: {vector(point, 12)}", "start")
+            return trials.advice(
+                f"Try another start: {vector(point, 12)}", start=tuple(point.tolist())
+            )
     return None
 
 
 def _decay_rate(trials: Trials) -> Advice | None:
     if trials.run.schedule or not trials.helps(trials.attempt(schedule=cosine_decay(trials.steps))):
         return None
-    return trials.advice("Let η decay to 0", "schedule")
+    return trials.advice("Let η decay to 0", schedule=cosine_decay(trials.steps))
 
 
 def _flip_sign(trials: Trials) -> Advice | None:
@@ -173,7 +177,7 @@ def _flip_sign(trials: Trials) -> Advice | None:
     lr, run = trials.settings.get("lr", 0), trials.run
     trial = trials.attempt(rule=run.optimizer.unchecked(lr=-lr / 1000), steps=3)
     if trial and (np.diff(trial.losses) < 0).all():
-        return Advice("Look at the sign in the update.", ())
+        return Advice("Look at the sign in the update.", {})
     return None
 
 
@@ -184,7 +188,8 @@ def _usual_values(trials: Trials) -> Iterator[Advice]:
         unusual = value < usual if rise else value > usual
         # They are named only where they are a main cause: the change must gain at least half.
         if unusual and trials.helps(trials.attempt(**{name: usual}), least_gain=0.5):
-            yield trials.advice(f"{'Raise' if rise else 'Lower'} {SYMBOLS[name]} to {usual}", name)
+            text = f"{'Raise' if rise else 'Lower'} {SYMBOLS[name]} to {usual}"
+            yield trials.advice(text, **{name: usual})
 
 
 def _remedies(finding: Finding) -> list[Callable[[Trials], Advice | None]]:
@@ -218,7 +223,7 @@ def advise(run: Trajectory, make_path: PathMaker) -> tuple[Advice, ...]:
         return ()
     found: list[Advice | None] = []
     if finding is Finding.NAN_STEP:
-        found.append(Advice("Look for 0/0 or √ of a minus.", ()))
+        found.append(Advice("Look for 0/0 or the root of a negative number.", {}))
     with _without_side_effects():
         if trials.repeats():
             others: list[Advice | None] = list(_usual_values(trials))

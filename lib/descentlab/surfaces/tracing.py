@@ -41,8 +41,18 @@ def trace(optimizer: Optimizer, start: ArrayLike, objectives: Iterable[Objective
     """Run `optimizer` from `start`, with one step on each of `objectives`."""
     stepper = Stepper(optimizer, start)
     thetas, states, gradients = [stepper.theta.copy()], [_snapshot(stepper.state)], []
-    for g in stepper.run(objectives):
-        gradients.append(g)
+    asked: list[Array] = []  # the rule gets copies, as it may change g in place
+
+    def watched(objective: Objective) -> Objective:
+        def gradient(theta: Array) -> Array:
+            asked.append(objective.gradient(theta))
+            return asked[-1].copy()
+
+        return Objective(objective.value, gradient)
+
+    for _ in stepper.run(map(watched, objectives)):
+        gradients.append(asked[0])
+        asked.clear()
         thetas.append(stepper.theta.copy())
         states.append(_snapshot(stepper.state))
         states[-1].objective = stepper.state.objective

@@ -51,6 +51,7 @@ class TableReport:
 class TableDataset(Dataset):
     """A data set that was read from a table, with the `report` of how."""
 
+    encoded = True
     report: TableReport = field(kw_only=True)
 
     def __repr__(self) -> str:

@@ -59,7 +59,10 @@ class Backprop(Lab):
         return operations(np.array([s.x1, s.x2], float), s.label)[: self.step + 1]
 
     def table(self) -> Table:
-        return {op.gives: op.value.ravel() for op in self._done(self.settings)}
+        (w1, b1), (w2, b2) = LAYERS
+        shown = {"W₁": w1, "b₁": b1, "W₂": w2, "b₂": b2}
+        shown |= {op.gives: op.value for op in self._done(self.settings)}
+        return {name: values.ravel() for name, values in shown.items()}
 
     def draw(self, s: Settings, panel: Panel) -> None:
         done = self._done(s)

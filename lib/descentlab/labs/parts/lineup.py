@@ -82,12 +82,16 @@ class Lineup:
         used = {key for name in names for key in self.sliders[name].values()}
         return {*SHARED, *self._own_controls} - used
 
-    def redirect(self, s: Settings, names: list[str], keys: Iterable[str]) -> Changes:
-        """Pass on those of `keys` that no rule in `names` reads, to the fields of the same name."""
-        idle = self.unused(names).intersection(keys)
-        fields = (item for name in names for item in self.sliders[name].items())
-        shared = {own: SHARED_AS.get(field, field) for field, own in fields}
-        return {own: getattr(s, key) for own, key in shared.items() if key in idle}
+    def pass_on(self, changes: Changes) -> Changes:
+        """The values in `changes` for shared sliders, for the user's fields of those names."""
+        fields = (item for name in self.own for item in self.sliders[name].items())
+        shared = {own: SHARED_AS.get(field, field) for field, own in fields if own not in SHARED}
+        return {own: changes[key] for own, key in shared.items() if key in changes}
+
+    def slider_of(self, name: str, key: str) -> str:
+        """The slider that the rule `name` has in place of the shared one called `key`."""
+        own = {SHARED_AS.get(field, field): slider for field, slider in self.sliders[name].items()}
+        return own.get(key, key)
 
     def require_typed(self, keywords: Iterable[str]) -> None:
         """Refuse any of `keywords` that is meant for a class attribute, which no slider can set."""

@@ -26,7 +26,8 @@ def with_names(things: Iterable[Any], taken: Collection[str]) -> dict[str, Any]:
     """Each of `things` under its own name, changed where that is `taken` or used twice."""
     named: dict[str, Any] = {}
     for thing in things:
-        name = f"my {thing.name}" if thing.name in taken else thing.name
+        is_ours = thing.source.startswith("dl.load(")
+        name = f"my {thing.name}" if thing.name in taken and not is_ours else thing.name
         named[f"{name} {len(named) + 1}" if name in named else name] = thing
     return named
 
@@ -77,7 +78,7 @@ class Setup:
 
     def suggest(self, s: Settings, changed: Collection[str], given: Set[str]) -> Changes:
         """As `Lab.suggest`."""
-        return self.lineup.redirect(s, self.chosen(s), given & set(changed))
+        return self.lineup.pass_on({key: getattr(s, key) for key in changed if key in given})
 
     def python(self) -> tuple[list[str], list[str]]:
         """The arguments that make these things again, and what they leave to the user."""
@@ -109,6 +110,10 @@ class OpenLab(Lab, Generic[S]):
     def make_setup(self, own: tuple[Any, ...], keywords: Changes) -> S:
         """The part that takes the constructor's arguments."""
         raise NotImplementedError
+
+    def preset(self, which: str | Changes) -> None:
+        changes = self.presets.get(which) if isinstance(which, str) else which
+        super().preset(which if changes is None else self.setup.lineup.pass_on(changes) | changes)
 
     def suggest(self, s: Settings, changed: Collection[str], given: Set[str]) -> Changes:
         return self.setup.suggest(s, changed, given)

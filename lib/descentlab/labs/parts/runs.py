@@ -8,8 +8,9 @@ import numpy as np
 from ...common.formatting import exact, number
 from ...common.palette import Look
 from ...core.arrays import Array
-from ...live import SQUARE, Lab, Layout, Panel, Pen, Table
+from ...live import SQUARE, Lab, Layout, Panel, Pen, Slider, Table
 from ...live.picture.axes import Fitted
+from ...surfaces.advice import Advice
 from ...surfaces.descent import Run
 from ...surfaces.surface import Surface
 from .contour_plot import draw_contours, draw_start, highest_power
@@ -86,7 +87,7 @@ def note_outcomes(lab: Lab, runs: Runs, advise: bool = True) -> None:
         # Advice is tried out before it is given, which takes too long for every frame of a drag.
         whole = lab.step == lab.length(lab.settings)
         advice = run.advice if advise and whole and not lab.moving else ()
-        usable = [text for text, names in advice if all(_can_change(lab, run, n) for n in names)]
+        usable = [_in_lab_terms(lab, run, each) for each in advice if _can_follow(lab, each)]
         lab.note(look.tag, rate, f"f {loss}", " ".join([run.finding, *usable]), color=look.color)
 
 
@@ -105,12 +106,25 @@ def distances(one: Array, other: Array) -> Array:
     return np.hypot(*(one[:steps] - other[:steps]).T)
 
 
-def _can_change(lab: Lab, run: Run, name: str) -> bool:
-    if name == "start":
-        return hasattr(lab.settings, "start")
-    endings = (f"_{name}", "_beta") if name == "beta1" else (f"_{name}",)
-    exists = name == "steps" or name in run.optimizer.settings
-    return exists and any(f"_{shown}".endswith(endings) for shown in lab.shown)
+def _can_follow(lab: Lab, advice: Advice) -> bool:
+    """Whether the `lab` shows a control that can take each value that the `advice` names."""
+
+    def can_set(field: str, value: Any) -> bool:
+        endings = (f"_{field}", "_beta") if field == "beta1" else (f"_{field}",)
+        shown = (lab.store.controls[name] for name in lab.shown if f"_{name}".endswith(endings))
+        sliders = [control for control in shown if isinstance(control, Slider)]
+        in_reach = any(slider.limits[0] <= value <= slider.limits[1] for slider in sliders)
+        return in_reach or (field == "start" and hasattr(lab.settings, "start"))
+
+    return all(can_set(field, value) for field, value in advice.settings.items())
+
+
+def _in_lab_terms(lab: Lab, run: Run, advice: Advice) -> str:
+    """In the race, an adaptive rule's η is a multiple of the slider's."""
+    boost, lr = getattr(lab.settings, "boost", 1), advice.settings.get("lr")
+    if lr and boost != 1 and run.optimizer.lr == lab.settings.lr * boost:
+        return f"{advice.text[:-1]} (η’s slider at {number(lr / boost, 2)})."
+    return advice.text
 
 
 def _is_covered(runs: Runs, place: int) -> bool:

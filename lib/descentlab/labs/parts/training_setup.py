@@ -126,6 +126,11 @@ class TrainingSetup(Setup):
         return {k: value for k, value in run.items() if k != "units" or not self.own_network}
 
 
+def network_name(network: Any) -> str:
+    """What `network` calls itself, or else its class."""
+    return type(network).__name__ if repr(network).startswith("<") else repr(network)
+
+
 class DataChoice(Choice):
     """A menu of data sets. It also takes any name that `dl.load` does: "mnist" is the sample."""
 

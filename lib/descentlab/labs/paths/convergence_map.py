@@ -101,13 +101,17 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
 
     @property
     def view_settings(self) -> tuple[str, ...]:  # type: ignore[override]
-        return self.settings.across, self.settings.up  # these move the cross, not the map
+        return self._axis_sliders(self.settings)  # these move the ring, not the map
 
     def suggest(self, s: Settings, changed: Collection[str], given: Set[str]) -> Changes:
         changes = super().suggest(s, changed, given)
         if "optimizer" in changed:
             changes["across"], changes["up"] = self._usual_axes(s.optimizer)
         return changes
+
+    def _axis_sliders(self, s: Settings) -> tuple[str, ...]:
+        """A rule of the user's may have its own slider for the setting that an axis names."""
+        return tuple(self.setup.lineup.slider_of(s.optimizer, key) for key in (s.across, s.up))
 
     def _usual_axes(self, name: str) -> list[str]:
         fed = [key for key in self.setup.lineup.sliders[name].values() if key in self._names]
@@ -132,7 +136,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         fields = {key: field for field, key in self.setup.lineup.sliders[s.optimizer].items()}
         optimizer, values = self.setup.lineup.build(s.optimizer, s), {}
         self._axes["lr"] = MapAxis(self.store.controls["lr"], self._rates(s))
-        for key in (s.across, s.up):
+        for key in self._axis_sliders(s):
             if key in fields and fields[key] not in values:
                 values[fields[key]] = self._axes[key].values
             else:  # the rule does not depend on this axis: one row or column says it all
@@ -150,7 +154,8 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
 
     def draw(self, s: Settings, chart: Panel, key: Panel, contours: Panel) -> None:
         land, runs = self.setup.surface(s), self.runs(s)
-        across, up, edges = self._axes[s.across], self._axes[s.up], (-0.5, CELLS - 0.5)
+        x_key, y_key = self._axis_sliders(s)
+        across, up, edges = self._axes[x_key], self._axes[y_key], (-0.5, CELLS - 0.5)
         chart.frame(
             *(edges, edges, "Late loss", across.slider.label, up.slider.label),
             grid=False,
@@ -166,7 +171,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         key.frame((0, 1), (low, high), grid=False, xticks={}, yticks=ticks)
         key.backdrop(_paint_key, low, high)
 
-        at = float(across.cell(getattr(s, s.across))), float(up.cell(getattr(s, s.up)))
+        at = float(across.cell(getattr(s, x_key))), float(up.cell(getattr(s, y_key)))
         on_map = all(-1 < cell < CELLS for cell in at)  # a slider reaches further than the map
         if on_map:
             chart.points(at, size=14, mfc="none", mec="white", mew=4.5, clip_on=False)
@@ -175,8 +180,8 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
             "The settings",
             at,
             lambda x, y: {
-                s.up: up.slider.nearest(up.value(y)),
-                s.across: across.slider.nearest(across.value(x)),
+                y_key: up.slider.nearest(up.value(y)),
+                x_key: across.slider.nearest(across.value(x)),
             },
             prompt="click or drag",
         )
@@ -196,9 +201,10 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         return floor(round(log10(max(lowest, least)), 6)), round(log10(most))
 
     def _caption(self, s: Settings) -> str:
-        if s.across == s.up:
+        keys = self._axis_sliders(s)
+        if keys[0] == keys[1]:
             return "Both axes are the same setting. Choose another for one of them."
-        if idle := [self._names[key] for key in (s.across, s.up) if key in set(self.unused(s))]:
+        if idle := [self._names[key] for key in keys if key in set(self.unused(s))]:
             return f"This optimizer has no {' or '.join(idle)}, so nothing changes along that axis."
         if self._stage == "cell by cell":
             return "This rule does not work element by element, so each cell is a run of its own."
@@ -216,7 +222,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         pixels[~(self.losses <= land.value(s.start))] = 0
         pen.image(pixels, (-0.5, CELLS - 0.5, -0.5, CELLS - 0.5))
         kind = type(self.setup.lineup.rules[s.optimizer])
-        on_a_bowl = s.surface in ("bowl", "turned bowl") and (s.across, s.up) == ("lr", "beta")
+        on_a_bowl = s.surface in ("bowl", "turned bowl") and self._axis_sliders(s) == ("lr", "beta")
         if on_a_bowl and kind in (HeavyBall, Momentum):
             beta = self._axes["beta"].values
             limit = 2 * (1 + beta) / 20 / (1 - beta if kind is Momentum else 1)  # λ is 20
@@ -226,7 +232,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
     def table(self) -> Table:
         self.finish()
         s = self.settings
-        x, y = np.meshgrid(self._axes[s.across].values, self._axes[s.up].values)
+        x, y = np.meshgrid(*(self._axes[key].values for key in self._axis_sliders(s)))
         return {s.across: x.ravel(), s.up: y.ravel(), "late loss": self.losses.ravel()}
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ...common.formatting import exact
 from ...common.palette import MUTED
 from ...core.base_optimizer import Optimizer
+from ...data.networks import default_network
 from ...live import Changes, Control, Job, Panel, Settings, Slider, Switch, Table, decades
 from ...study import recorded
 from ..parts.curve_plot import draw_curve, draw_key, frame_curves, name_curves
@@ -107,8 +108,12 @@ class Comparison(OpenLab[TrainingSetup]):
         times = f", times {exact(s.factor)}" * (s.factor != 1)
         if not (s.tuned and ours):
             return f" Each η is its slider’s{times}." * bool(times)
+        network = self.runs[0].training.network
         studied = all((s.data, name) in best_rates() for name in ours)
         source = "its best η in the recorded study" if studied else "a usual η, not a tuned one"
+        usual = repr(default_network(self.setup.data(s))), 128, None
+        if studied and (repr(network), s.batch_size, self.setup.schedule) != usual:
+            source += ", which had another network, batch size or schedule"
         yours = " The η slider is for yours." * (len(ours) < len(s.optimizers))
         return f" Each course optimizer has {source}{times}.{yours}"
 

@@ -21,10 +21,12 @@ from ...live import (
 )
 from ..parts.curves import LiveRun, rough_result
 from ..parts.open_lab import OpenLab
-from ..parts.training_setup import RUN_SETTINGS, TrainingSetup
+from ..parts.training_setup import RUN_SETTINGS, TrainingSetup, network_name
 from . import learned_panels as panels
 from .learned_panels import Snapshot
 from .trainer import Trainer
+
+FOLLOW_SECONDS = 0.4  # between pictures of a trainer's run: more would slow it down
 
 
 class Learned(OpenLab[TrainingSetup]):
@@ -75,13 +77,18 @@ class Learned(OpenLab[TrainingSetup]):
     def work_is_short(self) -> bool:
         return self.trainer.work_is_short() if self.trainer else self.setup.is_quick(self.settings)
 
+    def work_is_paused(self) -> bool:
+        return bool(self.trainer and self.trainer.work_is_paused())
+
     def work(self, s: Settings) -> Job:
         if trainer := self.trainer:
             trainer.followers.add(self)
-            while trainer.engine.worker.job and not trainer.work_is_paused():
-                trainer.engine.worker.advance(0)  # so that `finish` and `save` wait for its run
-                yield None
-            trainer.engine.redraw()
+            yield FOLLOW_SECONDS
+            while trainer.engine.worker.job:
+                trainer.engine.worker.advance(0)  # so that `finish` and `save` complete its run
+                if not trainer.engine.worker.job:
+                    trainer.engine.redraw()
+                yield FOLLOW_SECONDS
             return
         self._run = self._snapshot = None
         yield from self.setup.load(s)
@@ -98,6 +105,8 @@ class Learned(OpenLab[TrainingSetup]):
         return old
 
     def draw(self, s: Settings, weights: Panel, answers: Panel, worst: Panel) -> None:
+        if self.trainer and self.trainer.error:
+            raise ValueError(f"The training lab has stopped. {self.trainer.error}")
         if not self.run:
             self._snapshot = None
             for panel in (weights, answers, worst):
@@ -132,13 +141,11 @@ class Learned(OpenLab[TrainingSetup]):
 
     def _whose_run(self) -> str:
         assert self.run
-        training, source = self.run.training, self.trainer or self
-        s, whose = (
-            source.settings,
-            "The training lab’s run" if self.trainer else "This lab’s own run",
-        )
-        rate = f" at η = {exact(s.lr)}" * ("lr" not in source.setup.lineup.unused([s.optimizer]))
-        return f"{whose}: {s.optimizer}{rate}, {training.network} on {s.data}."
+        s, network = self.settings, network_name(self.run.training.network)
+        if self.trainer:
+            return f"{network}, from the training lab. {self.trainer.describe_run()}."
+        rate = f", η = {exact(s.lr)}" * ("lr" not in self.unused(s))
+        return f"{network}, trained by this lab. {s.optimizer} on {s.data}{rate}."
 
     def summary(self) -> list[str]:
         if not self.run:

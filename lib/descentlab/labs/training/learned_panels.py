@@ -138,6 +138,10 @@ def _paint_least_sure(pen: Pen, shot: Snapshot) -> None:
             pen.text(0, row + 0.5, f"no. {example}", MUTED, size=12)
         truth = data.validation.y[example]
         pen.bars(places, 0.7 * p[example], 0.5 / p.shape[1], row + 0.24)
+        if p.shape[1] > MOST_NAMED:
+            words = f"answer {p[example].argmax()}, truth {truth}"
+            pen.text(0.36, row + 0.1, words, size=11)
+            continue
         room = max(0.64 * pen.box.width / p.shape[1], 13)
         for label in {truth, *np.argsort(p[example])[-2:]}:
             words = class_mark(data.classes, label) + "✓" * int(label == truth)

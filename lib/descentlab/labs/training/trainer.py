@@ -12,7 +12,7 @@ from ...live import Changes, Control, Job, Lab, Panel, Settings, Switch, Table
 from ..parts.curve_plot import draw_curve, draw_ghost, draw_key, frame_curves, name_curves
 from ..parts.curves import LiveRun, curves_table, rough_result
 from ..parts.open_lab import OpenLab
-from ..parts.training_setup import TrainingSetup
+from ..parts.training_setup import TrainingSetup, network_name
 from .ghosts import Ghosts, Record, setting_text
 
 NEED_NEW_WEIGHTS = {"data", "units", "seed"}
@@ -93,8 +93,9 @@ class Trainer(OpenLab[TrainingSetup]):
             training = self.setup.training(s, self.setup.lineup.build(s.optimizer, s))
             self.run = LiveRun(training, self.setup.lineup.looks[s.optimizer], snapshots=True)
             self.record = Record(self.run.curve, wanted, begun_in_drag=self.engine.dragging)
-            self._tell_followers()
         assert self.run and self.record
+        for lab in self.followers:
+            lab.engine.restart()
         self.record.finished = False
         yield from self.run.grow(s.epochs)
         self.record.finished = True
@@ -114,8 +115,11 @@ class Trainer(OpenLab[TrainingSetup]):
             return False
         training, optimizer = run.training, self.setup.lineup.build(s.optimizer, s)
         if "optimizer" in changed:  # the weights stay, but another rule has no use for the memory
-            old = training.stepper
-            training.stepper = Stepper(optimizer, run.history.weights, old.schedule, old.shapes)
+            shapes = training.stepper.shapes
+            schedule = self.setup.schedule
+            done = len(run.history.batch_loss)
+            rest = schedule and (lambda t: schedule(done + t))
+            training.stepper = Stepper(optimizer, run.history.weights, rest, shapes)
             run.curve.look = self.setup.lineup.looks[s.optimizer]
         else:
             training.stepper.use(optimizer)
@@ -165,9 +169,13 @@ class Trainer(OpenLab[TrainingSetup]):
         name_curves(score, [*earlier, curve])
 
         self.note(look.tag, curve.status(), color=look.color)
-        about = f"{self.run.training.network} on {len(self.run.training.data.train.y):,} examples."
+        training = self.run.training
+        about = f"{network_name(training.network)} on {len(training.data.train.y):,} examples."
         about += " η follows your schedule." * bool(self.setup.schedule) + self._restarted
-        about += " Raise epochs to go on from these weights." * (s.steer and record.finished)
+        if s.steer and record.finished:
+            untried = record.turns and record.turns[-1][0] == record.curve.epoch
+            about += " No step has used the new settings yet." * bool(untried)
+            about += " Raise epochs to go on from these weights."
         self.note(about + " Dashed: validation of earlier runs." * bool(ghosts), color=MUTED)
 
     def animate(self) -> Iterator[None]:
@@ -179,17 +187,23 @@ class Trainer(OpenLab[TrainingSetup]):
         finally:
             self._replayed_epoch = float("inf")
 
-    def summary(self) -> list[str]:
+    def describe_run(self) -> str:
+        """The optimizer and its η, unless they were changed in mid-run."""
         s = self.settings
-        rate = f", η = {exact(s.lr)}" * ("lr" not in self.unused(s))
-        return [
-            f"{s.optimizer} on {s.data}{rate}, {s.epochs} epochs: {rough_result(self.history)}."
-        ]
+        if self.record and self.record.turns:
+            return f"A steered run on {s.data}"
+        return f"{s.optimizer} on {s.data}" + f", η = {exact(s.lr)}" * ("lr" not in self.unused(s))
+
+    def summary(self) -> list[str]:
+        epochs = max(self.settings.epochs, len(self.history.epochs))
+        return [f"{self.describe_run()}, {epochs} epochs: {rough_result(self.history)}."]
 
     def table(self) -> Table:
         epochs = max(self.settings.epochs, self._on_show()[-1].curve.epoch)
         return curves_table(record.curve.until(epochs) for record in self._on_show())
 
     def caveats(self) -> list[str]:
-        steered = self.record and self.record.turns
+        steered = self.record and (
+            self.record.turns or self.record.curve.epoch > self.settings.epochs
+        )
         return super().caveats() + ["it trains from scratch, without the steering"] * bool(steered)

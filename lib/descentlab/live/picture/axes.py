@@ -118,10 +118,13 @@ class Frame(NamedTuple):
     title: str = ""
     grid: bool = True
     bare: bool = False
+    transform: Any = None  # from data to pixels, where a Matplotlib Axes decides that
 
     def to_pixels(self, points: ArrayLike, space: str = "data") -> Array:
         """Rows of (x, y) in pixels. In the `space` "panel", both run from 0 to 1 across the box."""
         xy, box = np.array(points, float), self.box
+        if space == "data" and self.transform:
+            return self.transform.transform(xy.reshape(-1, 2)).reshape(xy.shape)
         if space == "data":
             xy[..., 0], xy[..., 1] = self.x.fraction(xy[..., 0]), self.y.fraction(xy[..., 1])
         return xy * (box.width, box.height) + (box.left, box.bottom)
@@ -129,4 +132,6 @@ class Frame(NamedTuple):
     def to_data(self, x: float, y: float) -> tuple[float, float]:
         """The point at the pixel (x, y)."""
         box = self.box
+        if self.transform:
+            return tuple(self.transform.inverted().transform((x, y)).tolist())
         return self.x.value((x - box.left) / box.width), self.y.value((y - box.bottom) / box.height)

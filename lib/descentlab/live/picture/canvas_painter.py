@@ -52,7 +52,7 @@ class CanvasPainter:
         for index, panel in enumerate(self.scene.panels):
             if handle := panel.handle:
                 at = np.nan_to_num(panel.axes.to_pixels(handle.at)).clip(-1e6, 1e6).tolist()
-                box = [panel.box.left, panel.box.bottom, panel.box.right, panel.box.top]
+                box = panel.axes.to_pixels([(0, 0), (1, 1)], "panel").ravel().tolist()
                 handles.append([index, handle.label, at, box, handle.relative])
         return handles
 

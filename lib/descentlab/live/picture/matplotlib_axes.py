@@ -46,13 +46,16 @@ def apply_frame(ax: Axes, axes: Frame, unfitted: Container[str]) -> None:
             ax.set(**{f"{name}lim": ours[:2]})
 
 
-def frame_of(ax: Axes, box: Box, marks: list[Array]) -> Frame:
-    """The ranges that `ax` ended with, for placing `marks`. It draws its own ticks and labels."""
+def frame_of(ax: Axes, marks: list[Array]) -> Frame:
+    """The box and the ranges that `ax` ended with, for placing `marks`. It draws its own ticks."""
     for xy in marks:
         ax.update_datalim(xy.reshape(-1, 2))
     ax.autoscale_view()
+    ax.apply_aspect()
     x = Axis(*ax.get_xlim(), ax.get_xscale() == "log", ax.get_xlabel())
-    return Frame(box, x, Axis(*ax.get_ylim(), ax.get_yscale() == "log", ax.get_ylabel()), bare=True)
+    y = Axis(*ax.get_ylim(), ax.get_yscale() == "log", ax.get_ylabel())
+    box = Box(*map(float, ax.bbox.bounds))
+    return Frame(box, x, y, bare=True, transform=ax.transData.frozen())
 
 
 def add_shape(ax: Axes, corners: Array, codes: Array | None, style: dict[str, Any]) -> None:

@@ -114,7 +114,7 @@ class Panel(Pen):
         if self.matplotlib:
             from .matplotlib_axes import frame_of
 
-            self.axes = frame_of(self.matplotlib, self.box, [mark.xy for mark in marks])
+            self.axes = frame_of(self.matplotlib, [mark.xy for mark in marks])
         elif self._unfitted:
             xy = np.concatenate([np.empty((0, 2)), *(mark.xy.reshape(-1, 2) for mark in marks)])
             for name in self._unfitted:

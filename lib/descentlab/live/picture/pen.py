@@ -9,7 +9,18 @@ from numpy.typing import ArrayLike
 from ...common.palette import INK
 from ...core.arrays import Array
 from .axes import Box
-from .styles import CLOSE, LINE, MOVE, NotPlain, Style, line_style, read, shape_style, text_style
+from .styles import (
+    CLOSE,
+    LINE,
+    MOVE,
+    NotPlain,
+    Style,
+    line_style,
+    read,
+    shape_style,
+    text_style,
+    with_short_names,
+)
 
 MARKER_SCALES = {"P": 1.2, "X": 1.2, "*": 1.5, "D": 0.85}  # so that all look the same size
 
@@ -65,14 +76,16 @@ class Pen:
     ) -> None:
         """A line through the points (x, y). A NaN leaves a gap."""
         xy = np.array(np.broadcast_arrays(x, y), float).reshape(2, -1).T
+        label = style.pop("label", None)
         if space == "data":
-            self.series.append(Series(name or style.get("label", ""), xy[:, 0], xy[:, 1]))
+            self.series.append(Series(name or label or "", xy[:, 0], xy[:, 1]))
         try:
             self.marks.append(
                 Mark("line", xy, read(line_style, {"color": color, **style}), None, space)
             )
         except NotPlain:
-            self.ax.plot(*xy.T, color=color, **self._in_space(space), **style)
+            style = {"color": color, "lw": 2, "label": label, **with_short_names(style)}
+            self.ax.plot(*xy.T, **self._in_space(space) | style)
 
     def dots(
         self, x: ArrayLike, y: ArrayLike, color: Any = INK, size: float = 8, **style: Any
@@ -80,7 +93,9 @@ class Pen:
         """A marker, `size` pixels wide, at each point (x, y)."""
         size *= MARKER_SCALES.get(style.get("marker", ""), 1)
         usual: Style = {"marker": "o", "ms": size, "mec": "white", "mew": 0.8, "ls": "none"}
-        self.line(x, y, color, **usual | style)
+        if style.get("marker") in ("x", "+"):  # these are all edge
+            usual |= {"mec": color, "mew": 1.5}
+        self.line(x, y, color, **usual | with_short_names(style))
 
     def path(self, points: ArrayLike, color: Any = INK, **style: Any) -> None:
         """`line`, for `points` in rows of (x, y)."""
@@ -100,6 +115,7 @@ class Pen:
             plain = read(text_style, {"color": color, **style})
             self.marks.append(Mark("text", np.array([[x, y]], float), plain, str(words), space))
         except NotPlain:
+            style = {"size": 12, "va": "center", **with_short_names(style)}
             style.pop("halo", None)
             self.ax.text(
                 x, y, words, color=color, parse_math=False, **self._in_space(space), **style
@@ -116,7 +132,7 @@ class Pen:
             self.marks.append(Mark("arrow", np.array([tail, tip], float), plain))
         except NotPlain:
             self.ax.annotate(
-                "", tip, tail, arrowprops={"arrowstyle": "->", "color": color, **style}
+                "", tip, tail, arrowprops={"arrowstyle": "->", "color": color, "lw": 2.5, **style}
             )
 
     def shape(self, corners: ArrayLike, codes: Array | None = None, **style: Any) -> None:
@@ -127,7 +143,7 @@ class Pen:
         except NotPlain:
             from .matplotlib_axes import add_shape
 
-            add_shape(self.ax, xy, codes, style)
+            add_shape(self.ax, xy, codes, with_short_names(style))
 
     def bars(
         self,

@@ -79,7 +79,7 @@ def of_end_labels(panel: Panel) -> list[Primitive]:
     """The `panel`'s end labels. One that had to move is joined to its line's end."""
     if not panel.labels:
         return []
-    box, found = panel.box, []
+    box, found = panel.axes.box, []
     pixels = np.nan_to_num(panel.axes.to_pixels([label[:2] for label in panel.labels]))
     pixels = pixels.clip((box.left, box.bottom), (box.right, box.top)).tolist()
     ends = [EndLabel(x, y, *label[2:]) for (x, y), label in zip(pixels, panel.labels, strict=True)]

@@ -19,6 +19,14 @@ SHORT_NAMES = {
     "fontsize": "size", "fontweight": "weight", "horizontalalignment": "ha",
     "verticalalignment": "va", "c": "color",
 }  # fmt: skip
+_CYCLE = {
+    "blue": "#1f77b4", "orange": "#ff7f0e", "green": "#2ca02c", "red": "#d62728",
+    "purple": "#9467bd", "brown": "#8c564b", "pink": "#e377c2", "gray": "#7f7f7f",
+    "olive": "#bcbd22", "cyan": "#17becf",
+}  # fmt: skip
+SHORT_COLORS = {"k": "black", "w": "white", "r": "red", "g": "green", "b": "blue"}
+SHORT_COLORS |= {f"tab:{name}": color for name, color in _CYCLE.items()}
+SHORT_COLORS |= {f"C{place}": color for place, color in enumerate(_CYCLE.values())}
 DASHES = {"-": (), "--": (3.7, 1.6), ":": (1, 1.65), "-.": (6.4, 1.6, 1, 1.6)}  # in line widths
 DASHES |= dict(zip(("solid", "dashed", "dotted", "dashdot"), DASHES.values(), strict=True))
 BASELINE_DROPS = {"baseline": 0, "center": 0.3, "top": 0.78, "bottom": -0.22}  # in font sizes
@@ -57,6 +65,8 @@ def color_of(color: Any) -> str | None:
     if isinstance(color, str):
         if color.startswith("#") or (color.isalpha() and len(color) > 1):
             return color
+        if color in SHORT_COLORS:
+            return SHORT_COLORS[color]
         raise NotPlain
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in color)
 
@@ -71,7 +81,12 @@ def read(reader: Any, style: Style) -> Any:
 
 @lru_cache(1024)
 def _remembered(reader: Any, items: tuple[tuple[str, Any], ...]) -> Any:
-    return reader(**{SHORT_NAMES.get(key, key): value for key, value in items})
+    return reader(**with_short_names(dict(items)))
+
+
+def with_short_names(style: Style) -> Style:
+    """`style` with one name for each keyword. The order of marks alone decides what is on top."""
+    return {SHORT_NAMES.get(k, k): value for k, value in style.items() if k != "zorder"}
 
 
 def line_style(
