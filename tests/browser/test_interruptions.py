@@ -92,3 +92,32 @@ def test_a_restart_or_an_unsaved_reload_says_how_to_bring_the_lab_back(tab):
     tab.page.on("dialog", lambda dialog: dialog.accept())
     tab.page.reload()
     expect(notice.first).to_be_attached()
+
+
+def test_play_works_in_a_lab_that_was_left_alone(tab):
+    (lab,) = tab.run("race = labs.Race()\nrace")
+    while tab.python("race.view.is_watched()") == "True":
+        tab.page.wait_for_timeout(300)
+    lab.press("Play")
+    expect(lab.code).to_contain_text(re.compile(r"step=[89]\d"))
+    expect(lab.root.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_lab_whose_kernel_was_shut_down_says_so_when_touched(tab):
+    (lab,) = tab.run("labs.Race()")
+    tab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    lab.handle("η").press("ArrowLeft")
+    expect(lab.root.get_by_text("lost its kernel")).to_be_visible()
+
+
+def test_axes_hold_still_in_a_drag_and_advice_returns_on_release(tab):
+    (lab,) = tab.run("labs.EffectiveRate()")
+    axes, _ = lab.picture()
+    lab.handle("η").hover()
+    tab.page.mouse.down()
+    box = lab.handle("η").bounding_box()
+    tab.page.mouse.move(box["x"] + 60, box["y"] + 8, steps=8)
+    assert lab.picture()[0] == axes and "η to" not in lab.notes.text_content()
+    tab.page.mouse.up()
+    assert lab.picture()[0] != axes
+    assert lab.notes.text_content() == "".join("".join(n.cells) for n in lab.twin().scene.notes)

@@ -147,7 +147,14 @@ def test_a_setting_without_a_type_is_not_ignored(kind):
 
 @pytest.mark.parametrize("kind", LABS)
 def test_presets_and_reset_keep_what_was_typed_or_uploaded(kind):
-    entries = {"formula": "x^2 + 3y^2", "view": "-2 2 -2 2", "file": UPLOAD, "decimal": "."}
+    entries = {
+        "formula": "x^2 + 3y^2",
+        "view": "-2 2 -2 2",
+        "file": UPLOAD,
+        "decimal": ".",
+        "label": "b",
+        "task": "regression",
+    }
     lab = make(kind)
     entered = {
         name: entries[name] for name, c in lab.store.controls.items() if c.kept and name != "header"
@@ -156,7 +163,8 @@ def test_presets_and_reset_keep_what_was_typed_or_uploaded(kind):
     assert lab.presets
     for preset in [*lab.presets.values(), {}]:
         lab.preset(preset)
-        kept = {name: value for name, value in entered.items() if name not in preset}
+        changed = {*preset, *["task"] * ("label" in preset)}  # what to predict goes with the label
+        kept = {name: value for name, value in entered.items() if name not in changed}
         assert {name: getattr(lab.settings, name) for name in kept} == kept
         assert not lab.error and lab.scene.notes, preset
 
@@ -188,3 +196,12 @@ def test_a_typed_rate_stays_when_the_surface_changes():
     lab.open().answer({"typed": {"lr": "0.00123"}})
     lab.widget("surface").value = "beale"
     assert lab.settings.lr == lab.widget("lr").value == 0.00123
+
+
+def test_a_class_of_your_own_keeps_its_rate_while_a_formula_suggests_one_for_the_rest():
+    @dataclass(frozen=True)
+    class Mine(dl.Adam):
+        lr: float = 0.05
+
+    lab = labs.Formula(Mine, optimizers=["GradientDescent", "Mine"], formula="(w-1)^2 + 30b^2")
+    assert running(lab)[1] == Mine() and "Diverged" not in words(lab)

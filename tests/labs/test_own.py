@@ -193,9 +193,9 @@ def test_regression_is_shown_in_the_labels_own_units(kind, tmp_path):
     assert not lab.error and "accuracy" not in words(lab)
     if kind is not labs.LossPlane:
         error = re.findall(
-            r"RMS error [^\n]*?(?:is )?([\d.e]+\d)\.", words(lab).replace("60 val", "")
+            r"RMS error [^\n]*?(?:is )?([\d.,e]+\d)\.", words(lab).replace("60 val", "")
         )
-        assert 10 < float(error[-1]) < 1e4
+        assert 10 < float(error[-1].replace(",", "")) < 1e4
 
 
 @pytest.mark.parametrize("kind", WALKS)

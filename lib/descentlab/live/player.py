@@ -22,9 +22,13 @@ class Player:
         self._is_watched = is_watched
         self.button: Any = widgets.button("▶ Play", self.toggle)
 
+    @property
+    def playing(self) -> bool:
+        return bool(self.button.description == "Pause")
+
     def toggle(self) -> None:
         """Play, or pause and show the step in full."""
-        if self.worker.job:
+        if self.playing:
             self.stop()
             self.engine.redraw()
         else:
@@ -33,7 +37,7 @@ class Player:
 
     def stop(self) -> None:
         """Stop, if it is playing."""
-        if self.button.description == "Pause":
+        if self.playing:
             self.worker.start(None)
             self.button.description, self.engine.lab.moving = "▶ Play", False
 

@@ -114,7 +114,7 @@ class View:
         except Exception as raised:  # Matplotlib finds some mistakes only when it paints
             error = explain(raised)
         frame.update(notes=self.lab.scene.notes, error=error, code=self.lab.code)
-        frame["working"] = bool(self.engine.worker.job or self.player.worker.job)
+        frame["working"] = bool(self.engine.worker.job or self.player.playing)
         frame["answers"], self._answering = self._answering, None
         self.canvas.send(frame, [buffer])
 
@@ -125,7 +125,9 @@ class View:
             reply: dict[str, Any] = {}
             try:
                 self._serve(request)
-            except (Exception, KeyboardInterrupt) as error:
+            except KeyboardInterrupt:
+                reply["error"] = self.engine.error or "That was interrupted. You can try it again."
+            except Exception as error:
                 reply["error"] = self.engine.error or explain(error)
             if reply or self._answering is not None:
                 self.canvas.send({**reply, "answers": self._answering})

@@ -61,9 +61,7 @@ def frame_curves(loss: Panel, score: Panel | None, curves: Sequence[Curve], epoc
     ends = [h.validation_loss[-1] for h in histories if h.epochs and not h.stopped]
     span = loss_range(losses, first if np.isfinite(first) else 1, ends)
     regression = next((history for history in histories if not history.classifies), None)
-    loss.frame(
-        (0, epochs), span, "Loss: mean squared error" if regression else "Loss", "epoch", log="y"
-    )
+    loss.frame((0, epochs), span, "Squared error" if regression else "Loss", "epoch", log="y")
     if score and regression:
         title = f"RMS error of {regression.label}" if regression.label else "RMS error"
         score.frame(
@@ -86,23 +84,26 @@ def draw_curve(loss: Panel, score: Panel | None, curve: Curve, alpha: float = 0.
     }
     _draw_rows(loss, score, curve, validation, lw=2.2, **markers)
     if curve.history.stopped:
-        loss.dots(curve.epoch, loss.axes.y.end, look.color, 12, marker="X", clip_on=False)
+        across = max(loss.axes.x.fraction(curve.epoch), 0.025)
+        loss.dots(across, 0.965, look.color, 12, marker="X", space="panel")
 
 
 def draw_ghost(loss: Panel, score: Panel, curve: Curve) -> None:
     """An earlier run: its validation alone, dashed."""
     rows = curve.validation()
-    dot = {"marker": "X" if curve.history.stopped else "o", "ms": 7} if len(rows.T) == 1 else {}
-    _draw_rows(loss, score, curve, rows, alpha=0.45, ls="--", **dot)
+    _draw_rows(loss, score, curve, rows, alpha=0.45, ls="--")
+    end = "X" if curve.history.stopped else "o"  # the label stands beside this
+    _draw_rows(loss, score, curve, rows[:, -1:], alpha=0.6, marker=end, ms=7, mew=0)
 
 
 def draw_key(panel: Panel, color: str = MUTED, marker: str = "o") -> None:
-    """Say which line is training and which is validation, in the lower left of `panel`."""
-    panel.line([0.04, 0.12], [0.13, 0.13], color, lw=1.2, space="panel")
-    panel.line([0.04, 0.12], [0.06, 0.06], color, lw=2.2, space="panel")
-    panel.dots(0.08, 0.06, color, 7, marker=marker, space="panel")
-    panel.label(0.14, 0.13, "training", MUTED, weight="normal", space="panel")
-    panel.label(0.14, 0.06, "validation", MUTED, weight="normal", space="panel")
+    """Say which line is training and which is validation, at the right of the `panel`'s title."""
+    y = 1 + 11 / panel.box.height
+    for words, from_right, width in (("training", 178, 1.2), ("validation", 90, 2.2)):
+        start, middle, end, text = 1 - (from_right - np.array([0, 11, 22, 27])) / panel.box.width
+        panel.line([start, end], y, color, lw=width, space="panel", clip_on=False)
+        panel.text(text, y, words, MUTED, size=12, space="panel")
+    panel.dots(middle, y, color, 7, marker=marker, space="panel", clip_on=False)
 
 
 def name_curves(score: Panel, curves: Sequence[Curve]) -> None:

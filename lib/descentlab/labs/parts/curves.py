@@ -65,7 +65,7 @@ class Curve:
         if not epoch:
             return "Before training: the weights are random."
         _, loss, score = self.validation()[:, epoch - 1]
-        result = f"accuracy {score:.1%}" if history.classifies else f"RMS error {number(score, 4)}"
+        result = f"accuracy {score:.1%}" if history.classifies else f"RMS error {rms_text(score)}"
         return (
             f"Epoch {epoch}: training loss {_figure(history.train_loss[epoch - 1])}, "
             f"validation loss {_figure(loss)}, validation {result}."
@@ -151,6 +151,11 @@ def curves_table(curves: Iterable[Curve]) -> Table:
         columns |= dict(zip(names, curve.training(), strict=True))
         table |= {f"{run} {name}": column for name, column in columns.items()}
     return table
+
+
+def rms_text(error: float) -> str:
+    """An RMS `error`, written as a person would write the label: 20,890 and not 2.089e4."""
+    return f"{error:,.0f}" if 1000 <= error < 1e12 else number(error, 4)
 
 
 def _figure(loss: float) -> str:

@@ -28,10 +28,11 @@ class Lineup:
     """The course's optimizers, and the user's `own`: classes or instances.
 
     A field follows the shared slider of its name if it has that slider's value. Any other gets a
-    slider to itself, so that no value is replaced in silence.
+    slider to itself, so that no value is replaced in silence. The first η among them becomes the
+    shared one, but not that of a class unless `classes_share_lr`.
     """
 
-    def __init__(self, own: Iterable[Any] = ()) -> None:
+    def __init__(self, own: Iterable[Any] = (), classes_share_lr: bool = True) -> None:
         self.rules: dict[str, Optimizer] = {}
         self.looks: dict[str, Any] = {}
         self.sliders: dict[str, dict[str, str]] = {}  # rule → field → the slider that sets it
@@ -47,7 +48,8 @@ class Lineup:
             name, count = rule.name, 1
             while name in self.own or type(self.rules.get(name, rule)) is not type(rule):
                 name = f"{rule.name} {(count := count + 1)}"
-            self.own_lr = self.own_lr or rule.settings.get("lr")
+            if classes_share_lr or rule is thing:
+                self.own_lr = self.own_lr or rule.settings.get("lr")
             self._add(name, rule, own=True)
 
     def controls(self, lr: float, low: float = 1e-4) -> dict[str, Control]:

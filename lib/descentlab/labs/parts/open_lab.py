@@ -38,6 +38,8 @@ class Setup:
     Afterwards `keywords` holds only settings: a thing has given way to its name in a menu.
     """
 
+    classes_share_lr = True  # as in `Lineup`
+
     def __init__(self, own: Iterable[Any], keywords: Changes, accepts: Collection[str]) -> None:
         self.keywords, self.things = dict(keywords), list(own)
         for key in ("optimizer", "optimizers", "surface", "data", "network"):
@@ -52,7 +54,7 @@ class Setup:
                 hint = " Is your class a dl.Optimizer subclass?" if isinstance(thing, type) else ""
                 raise ValueError(f"This lab takes {' or '.join(accepts)}, not {thing!r:.80}.{hint}")
 
-        self.lineup = Lineup(self.given("optimizer"))
+        self.lineup = Lineup(self.given("optimizer"), self.classes_share_lr)
         self.lineup.require_typed(self.keywords)
         self.name_things(dict(zip(self.lineup.own, self.given("optimizer"), strict=True)))
         self.keywords = {self.lineup.slider_for(k): value for k, value in self.keywords.items()}

@@ -88,6 +88,7 @@ def note_outcomes(lab: Lab, runs: Runs, advise: bool = True) -> None:
         whole = lab.step == lab.length(lab.settings)
         advice = run.advice if advise and whole and not lab.moving else ()
         usable = [_in_lab_terms(lab, run, each) for each in advice if _can_follow(lab, each)]
+        usable[1:] = [f"Or {text[0].lower()}{text[1:]}" for text in usable[1:]]
         lab.note(look.tag, rate, f"f {loss}", " ".join([run.finding, *usable]), color=look.color)
 
 

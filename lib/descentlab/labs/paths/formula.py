@@ -55,6 +55,7 @@ class FormulaSetup(SurfaceSetup):
 
     surface_settings = {"formula", "view"}
     typed = True
+    classes_share_lr = False  # the other rules need an η that suits each new formula
 
     def __init__(self, own: Iterable[Any], keywords: Changes) -> None:
         if "surface" in keywords:

@@ -40,7 +40,7 @@ class Race(OpenLab[SurfaceSetup]):
 
     def controls(self) -> dict[str, Control]:
         setup, opening = self.setup, self.setup.surfaces[self.setup.opening]
-        boost = 1 if setup.lineup.own else _nearest_boost(opening.adaptive_lr / opening.lr)
+        boost = 1 if setup.lineup.own_lr else _nearest_boost(opening.adaptive_lr / opening.lr)
         return {
             "optimizers": setup.lineup.choose_many(MAIN_FIVE),
             **setup.controls(),

@@ -1,14 +1,24 @@
 """A trainer's earlier runs, and labels that tell them apart."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...common.formatting import SYMBOLS, exact
+from ...common.palette import look
 from ...live import Changes
 from ..parts.curves import Curve
 
 MOST_GHOSTS = 4
+
+
+class Turn(NamedTuple):
+    """A change of one setting in mid-run."""
+
+    epoch: float
+    key: str
+    words: str
 
 
 @dataclass(eq=False)
@@ -16,10 +26,19 @@ class Record:
     """One run's curve, and what made it."""
 
     curve: Curve
+    first_settings: Changes
     settings: Changes
     begun_in_drag: bool = False
     finished: bool = False
-    turns: list[tuple[float, str]] = field(default_factory=list)  # changes in mid-run: when, what
+    turns: list[Turn] = field(default_factory=list)
+
+    def add_turn(self, turn: Turn, merge_within: float) -> None:
+        """Note `turn`, in place of any of the same setting in the last `merge_within` epochs."""
+        since = turn.epoch - merge_within
+        self.turns = [
+            *(old for old in self.turns if old.key != turn.key or old.epoch < since),
+            turn,
+        ]
 
     def repeats(self, other: "Record") -> bool:
         """Whether this is the same run as `other`, but perhaps for its length."""
@@ -56,19 +75,17 @@ class Ghosts:
     def labelled_beside(self, newest: Record) -> list[Record]:
         """The ghosts to show and then `newest`, labelled with the settings that differ."""
         records = [*(old for old in self.records if not old.repeats(newest)), newest]
-        several_rules = len({record.settings["optimizer"] for record in records}) > 1
-        for count, record in enumerate(records, start=1):
-            rivals = [r.settings for r in records if r.curve.look == record.curve.look]
-            keys = [k for k, v in record.settings.items() if any(r.get(k) != v for r in rivals)]
-            keys = keys or [key for key in record.settings if key.endswith("lr")]
-            words = [setting_text(key, record.settings) for key in keys]
-            words = (
-                [f"steered run {count}" if len(records) > 1 else "steered"]
-                if record.turns
-                else words
-            )
-            named = several_rules or len(words) < 2
-            record.curve.label = " ".join([record.curve.look.label] * named + words)
+        several_rules = len({record.first_settings["optimizer"] for record in records}) > 1
+        for record in records:
+            first = record.first_settings
+            rivals = [r.first_settings for r in records]
+            rivals = [rival for rival in rivals if rival["optimizer"] == first["optimizer"]]
+            keys = [key for key in first if any(rival[key] != first[key] for rival in rivals)]
+            words = [setting_text(k, first) for k in keys or [k for k in first if k.endswith("lr")]]
+            taken = [turn for turn in record.turns if turn.epoch < record.curve.epoch]
+            words += [f"→ {turn.words}" for turn in taken[-1:]]
+            name = look(first["optimizer"]).label
+            record.curve.label = " ".join([name] * (several_rules or len(words) < 2) + words)
         return records
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Set
 from typing import Any
 
-from ...common.formatting import exact, number
+from ...common.formatting import exact
 from ...common.palette import MUTED
 from ...core.activations import UNDECIDED, decide
 from ...live import (
@@ -19,7 +19,7 @@ from ...live import (
     Timeline,
     evenly,
 )
-from ..parts.curves import LiveRun, rough_result
+from ..parts.curves import LiveRun, rms_text, rough_result
 from ..parts.open_lab import OpenLab
 from ..parts.training_setup import RUN_SETTINGS, TrainingSetup, network_name
 from . import learned_panels as panels
@@ -123,7 +123,7 @@ class Learned(OpenLab[TrainingSetup]):
             result = f"{accuracy:.1%} of {len(y):,} validation examples are right."
         else:
             panels.draw_predictions(answers, worst, shot)
-            error = number(history.score_outputs(shot.outputs, y)[1], 4)
+            error = rms_text(history.score_outputs(shot.outputs, y)[1])
             result = f"The RMS error over {len(y):,} validation examples is {error}."
         latest = shot.epoch == max(self.run.snapshots)
         self.note(f"Epoch {shot.epoch}", f"{result} {history.diverged * latest}".strip())
@@ -142,6 +142,8 @@ class Learned(OpenLab[TrainingSetup]):
     def _whose_run(self) -> str:
         assert self.run
         s, network = self.settings, network_name(self.run.training.network)
+        if self.trainer and self.trainer.closed and not self.trainer.view:
+            return "This is the run of a training lab that has been closed. Run this cell again."
         if self.trainer:
             return f"{network}, from the training lab. {self.trainer.describe_run()}."
         rate = f", η = {exact(s.lr)}" * ("lr" not in self.unused(s))

@@ -18,6 +18,8 @@ GUESSES = {"label": "", "task": "auto", "header": "auto", "decimal": "auto"}
 class ColumnChoice(Choice):
     """Its options come with the file, so the table checks the name."""
 
+    kept = True
+
     def check(self, name: str, value: Any) -> Any:
         return value
 
@@ -49,11 +51,12 @@ class TableReader(Lab):
         self._opened: tuple[Any, Any] = (None, None)  # how the table was opened, and the table
         self._data: TableDataset | None = None
         self._labels = ColumnChoice("label", "", {"": "–"})
-        tasks = {"auto": "work it out", "classification": "classes", "regression": "a number"}
         return {
             "file": Upload("Upload a CSV file"),
             "label": self._labels,
-            "task": Choice("predict", "auto", tasks),
+            "task": FormatChoice(
+                "predict", {"classification": "classes", "regression": "a number"}
+            ),
             "header": FormatChoice("header", {True: "yes", False: "no"}),
             "decimal": FormatChoice("decimal mark", {".": "point", ",": "comma"}),
         }

@@ -13,7 +13,7 @@ from ..parts.curve_plot import draw_curve, draw_ghost, draw_key, frame_curves, n
 from ..parts.curves import LiveRun, curves_table, rough_result
 from ..parts.open_lab import OpenLab
 from ..parts.training_setup import TrainingSetup, network_name
-from .ghosts import Ghosts, Record, setting_text
+from .ghosts import Ghosts, Record, Turn, setting_text
 
 NEED_NEW_WEIGHTS = {"data", "units", "seed"}
 GIF_FRAMES = 30
@@ -49,6 +49,7 @@ class Trainer(OpenLab[TrainingSetup]):
         )
         self.ghosts = Ghosts()
         self.followers: WeakSet[Lab] = WeakSet()  # other labs that show this run
+        self.closed = False  # true once its cell has been run again
         self._restarted = ""  # why the weights could not be kept
         self._replayed_epoch = float("inf")
         return TrainingSetup(own, keywords)
@@ -73,6 +74,11 @@ class Trainer(OpenLab[TrainingSetup]):
         self.ghosts.clear()
         self.engine.redraw()
 
+    def close(self) -> None:
+        super().close()
+        self.closed = True
+        self._tell_followers()
+
     def actions(self) -> dict[str, Callable[[], object]]:
         return {"Clear ghosts": self.clear_ghosts}
 
@@ -92,7 +98,7 @@ class Trainer(OpenLab[TrainingSetup]):
             yield from self.setup.load(s)
             training = self.setup.training(s, self.setup.lineup.build(s.optimizer, s))
             self.run = LiveRun(training, self.setup.lineup.looks[s.optimizer], snapshots=True)
-            self.record = Record(self.run.curve, wanted, begun_in_drag=self.engine.dragging)
+            self.record = Record(self.run.curve, wanted, wanted, begun_in_drag=self.engine.dragging)
         assert self.run and self.record
         for lab in self.followers:
             lab.engine.restart()
@@ -124,12 +130,9 @@ class Trainer(OpenLab[TrainingSetup]):
         else:
             training.stepper.use(optimizer)
         training.batch_size, record.settings = s.batch_size, wanted
-        if changed:
-            words = (
-                run.curve.look.label if "optimizer" in changed else setting_text(changed[0], wanted)
-            )
-            earlier = [turn for turn in record.turns if turn[0] < training.epoch - s.epochs / 12]
-            record.turns = [*earlier, (training.epoch, words)]
+        for key in changed[:1] if "optimizer" in changed else changed:
+            words = run.curve.look.label if key == "optimizer" else setting_text(key, wanted)
+            record.add_turn(Turn(training.epoch, key, words), merge_within=s.epochs / 12)
         return True
 
     def _retire(self, s: Settings) -> None:
@@ -157,7 +160,7 @@ class Trainer(OpenLab[TrainingSetup]):
         frame_curves(loss, score, [*earlier, curve], epochs)
         for ghost in earlier:
             draw_ghost(loss, score, ghost)
-        for count, (epoch, words) in enumerate(record.turns):
+        for count, (epoch, _, words) in enumerate(record.turns):
             across = epoch / epochs
             loss.line([across, across], [0, 1], MUTED, lw=1, ls=":", space="panel")
             side = "right" if across > 0.3 else "left"
@@ -173,7 +176,7 @@ class Trainer(OpenLab[TrainingSetup]):
         about = f"{network_name(training.network)} on {len(training.data.train.y):,} examples."
         about += " η follows your schedule." * bool(self.setup.schedule) + self._restarted
         if s.steer and record.finished:
-            untried = record.turns and record.turns[-1][0] == record.curve.epoch
+            untried = record.turns and record.turns[-1].epoch == record.curve.epoch
             about += " No step has used the new settings yet." * bool(untried)
             about += " Raise epochs to go on from these weights."
         self.note(about + " Dashed: validation of earlier runs." * bool(ghosts), color=MUTED)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...common.formatting import tick_label
+from ...common.formatting import number, tick_label
 from ...core.arrays import Array
 
 Range = tuple[float, float]
@@ -93,7 +93,8 @@ class Axis(NamedTuple):
         ticks = self.ticks
         if ticks is None:
             values = self._round_ticks(most)
-            ticks = {value: tick_label(value) for value in values}
+            only_powers = self.log and all(f"{value:e}".startswith("1.000") for value in values)
+            ticks = {value: tick_label(value) if only_powers else _plain(value) for value in values}
             if len(set(ticks.values())) < len(ticks):  # far from 0, six digits are too few
                 ticks = {value: f"{value:.12g}" for value in values[::2]}
         return {at: text for at, text in ticks.items() if -1e-9 <= self.fraction(at) <= 1 + 1e-9}
@@ -107,6 +108,10 @@ class Axis(NamedTuple):
             return [float(f"{d}e{p}") for p in powers[:: ceil(decades / most)] for d in digits]
         step = round_up((high - low) / most)
         return [step * n for n in range(floor(low / step), ceil(high / step) + 1)]
+
+
+def _plain(value: float) -> str:
+    return number(value, 6 if abs(value) < 1e5 or value % 1000 else 3)
 
 
 class Frame(NamedTuple):

@@ -76,14 +76,18 @@ function render({ model, el, host, signal }) {
   const lab = () => el.closest(".dl-lab");
   const stage = find(".dl-stage"), error = find(".dl-error");
   const [back, front] = el.querySelectorAll("canvas");
-  const { ask, release, answered, isMine } = requests(model, signal);
+  const showLost = () => lab()?.classList.add("jupyter-widgets-disconnected");
+  const { ask, release, answered, isMine } = requests(model, signal, showLost);
   const still = {}, handles = [];
   let moving = [], heartbeatAt = 0;
 
   for (const format of formats) {
     const button = find(".dl-drawer span").appendChild(document.createElement("button"));
     button.textContent = format.toUpperCase();
-    button.onclick = () => ask({ save: format });
+    button.onclick = () => {
+      el.dataset.saving = true;
+      ask({ save: format });
+    };
   }
 
   function complain(text) {
@@ -115,6 +119,7 @@ function render({ model, el, host, signal }) {
   model.on("msg:custom", (message, [view] = []) => {
     const data = view?.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength);
     if (message.file && isMine(message.to)) download(message.file, data);
+    if (message.file || message.error) delete el.dataset.saving;
     answered(message.answers);
     if (message.notes) show(message, data);
     if ("error" in message) complain(message.error);

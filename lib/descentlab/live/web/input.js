@@ -17,7 +17,7 @@ function holdTabIcon() {
 
 // A stock slider waits for the kernel's idle message before it sends again, and the server holds
 // that back for about 40 ms. This queue keeps a few requests in flight, newest value first.
-function requests(model, signal) {
+function requests(model, signal, onLost) {
   const sent = new Map();
   let waiting = null, timer, lastTrip = 0, lastSave = null, held = false;
   function flush() {
@@ -32,7 +32,11 @@ function requests(model, signal) {
     sent.set(id, performance.now());
     if (waiting.save) lastSave = id; // a file may take longer than a request is kept
     holdTabIcon();
-    model.send({ ...waiting, id });
+    try {
+      model.send({ ...waiting, id });
+    } catch {
+      onLost(); // the kernel was shut down. ipywidgets notices only a restart
+    }
     waiting = null;
   }
   function ask(request) {
