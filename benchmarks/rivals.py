@@ -2,7 +2,7 @@
 
 `curve` trains for 10 epochs with validation; the caller times the whole process. `step` prints the
 seconds of a warm training step, and `map` those of a first convergence map. Each library gets the
-same float32 data, network, Adam and threads, in its usual quick form.
+same float32 data, network, Adam and cores, in its usual quick form.
 """
 
 import math
@@ -25,6 +25,7 @@ def descentlab(
     data: Any, hidden: int, classes: int, validate: bool = True
 ) -> tuple[Epoch, Accuracy]:
     import descentlab as dl
+    from descentlab.common.threads import one_thread
 
     loaded = dl.load(str(data["name"]))
     if not validate:  # each of our epochs ends in a validation, so leave it one example
@@ -33,6 +34,7 @@ def descentlab(
         dl.MLP(loaded.train.x.shape[1], hidden, classes), dl.Adam(), loaded, BATCH
     )
 
+    @one_thread()  # as in dl.train, which cannot be timed an epoch at a time
     def epoch() -> None:
         for _ in training.steps(1):
             pass

@@ -79,8 +79,6 @@ def _along_timeline(lab: LabDefinition) -> Iterator[None]:
 
 
 def _gif(engine: Engine) -> bytes:
-    from PIL import Image
-
     from .picture.matplotlib_painter import render
 
     lab, frames = engine.lab, []
@@ -89,22 +87,43 @@ def _gif(engine: Engine) -> bytes:
         for _ in states:
             with lab.scene.drawing("hold") as panels:
                 lab.draw(lab.settings, *panels)
-            frames.append(Image.open(io.BytesIO(render(lab.scene, "png", 72, lab.note_lines))))
+            frames.append(render(lab.scene, "png", 72, lab.note_lines))
     finally:
         states.close()
         engine.redraw()
-    # Frames are stacked and given their colours together. With one palette, what stands still is
-    # the same in every frame and is stored only once.
-    width, height = frames[0].width, max(frame.height for frame in frames)
-    strip = Image.new("RGB", (width, height * len(frames)), "white")
-    for index, frame in enumerate(frames):
-        strip.paste(frame, (0, height * index))
-    strip = strip.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
-    first, *rest = (strip.crop((0, y, width, y + height)) for y in range(0, strip.height, height))
+    first, *rest = _with_one_palette(frames)
     durations = [min(max(4000 // len(frames), 80), 1200)] * len(rest) + [2000]
     file = io.BytesIO()
     first.save(file, "gif", save_all=True, append_images=rest, duration=durations, loop=0)
     return file.getvalue()
+
+
+def _with_one_palette(pngs: list[bytes]) -> Iterator[Any]:
+    """With one palette, what stands still is the same in every frame and is stored only once.
+
+    Pillow matches colours to a given palette only roughly, which tints a pale ground. So each
+    colour's nearest is found here, when it is first met.
+    """
+    from PIL import Image, ImageOps
+
+    sizes = [Image.open(io.BytesIO(png)).size for png in pngs]  # longer notes make a frame taller
+
+    def opened(png: bytes) -> Any:
+        image = Image.open(io.BytesIO(png)).convert("RGB")
+        return ImageOps.expand(image, (0, 0, 0, max(sizes)[1] - image.height), "white")
+
+    sample = Image.fromarray(np.vstack([opened(pngs[len(pngs) // 2]), opened(pngs[-1])]))
+    chosen = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1).getpalette() or []
+    palette = np.reshape([255, 255, 255, *chosen], (-1, 3))
+    nearest = np.full(2**24, -1, np.int16)  # by a colour's three bytes
+    for png in pngs:
+        codes = np.asarray(opened(png)) @ np.array([65536, 256, 1], np.int32)
+        new = np.unique(codes[nearest[codes] < 0])
+        colors = (new[:, None] >> [16, 8, 0]) & 255
+        nearest[new] = ((palette**2).sum(axis=1) - 2 * colors @ palette.T).argmin(axis=1)
+        frame = Image.fromarray(nearest[codes].astype(np.uint8))
+        frame.putpalette(palette.astype(np.uint8).tobytes())
+        yield frame
 
 
 def _csv(table: Mapping[str, Iterable[Any]]) -> bytes:
