@@ -11,7 +11,7 @@ import descentlab as dl
 from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.surfaces.descent import run_along
 from descentlab.surfaces.line_fit import fit_line, line_loss, noisy_line
-from descentlab.surfaces.named import LANDSCAPES
+from descentlab.surfaces.named import NAMED_SURFACES
 
 BOWL = dl.surface("bowl")
 FORMULAS = ["x^4+y^4", "relu(x^2+y^2-1)", "|x|+3|y|", "(y-sin x)^2+0.05x^2", "e^(x^2+y^2)"]
@@ -21,7 +21,7 @@ surface_called = cache(dl.surface)
 
 def random_case(rng):
     """The arguments of one call of `dl.descend`."""
-    surface = surface_called(str(rng.choice([*LANDSCAPES, *FORMULAS])))
+    surface = surface_called(str(rng.choice([*NAMED_SURFACES, *FORMULAS])))
     rule = OPTIMIZERS[rng.integers(len(OPTIMIZERS))](lr=10 ** rng.uniform(-4, 0.7))
     for name in ("beta", "beta2", "gamma"):
         if name in rule.settings and rng.random() < 0.3:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import descentlab as dl
-from descentlab.surfaces.named import LANDSCAPES
+from descentlab.surfaces.named import NAMED_SURFACES
 
 # Standard test functions, with their published minima.
 KNOWN = {
@@ -51,7 +51,7 @@ def test_the_bowl_typed_is_the_bowl_named():
     np.testing.assert_allclose(*paths, atol=1e-13)
 
 
-@pytest.mark.parametrize("name", LANDSCAPES)
+@pytest.mark.parametrize("name", NAMED_SURFACES)
 def test_the_search_finds_the_minima_of_the_named_surfaces(name):
     named = dl.surface(name)
     found = dl.surface(named.f, view=named.view, gradient=named.df)

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 import descentlab as dl
-from descentlab.surfaces.named import LANDSCAPES
+from descentlab.surfaces.named import NAMED_SURFACES
 from maths.numerics import finite_differences, quick
 
-SURFACES = [*map(dl.surface, LANDSCAPES), dl.surface("bowl", steepness=3, rotation=25, scale=2)]
+SURFACES = [*map(dl.surface, NAMED_SURFACES), dl.surface("bowl", steepness=3, rotation=25, scale=2)]
 each_surface = pytest.mark.parametrize("surface", SURFACES, ids=lambda surface: surface.name)
 
 

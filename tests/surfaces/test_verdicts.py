@@ -9,7 +9,7 @@ from descentlab import Adagrad, Adam, HeavyBall, Momentum, RMSProp
 from descentlab import GradientDescent as Descent
 from descentlab.surfaces.descent import run_along
 from descentlab.surfaces.findings import Finding
-from descentlab.surfaces.named import LANDSCAPES
+from descentlab.surfaces.named import NAMED_SURFACES
 
 BOWL = dl.surface("bowl")
 RUNS = [
@@ -107,7 +107,7 @@ def test_awkward_surfaces(f, df, words):
     assert words in dl.descend(dl.Surface("awkward", f, df), Descent(0.1), (1, 1)).reason
 
 
-@pytest.mark.parametrize("name", LANDSCAPES)
+@pytest.mark.parametrize("name", NAMED_SURFACES)
 def test_every_sentence_is_short_and_agrees_with_the_path(name):
     surface = dl.surface(name)
     for kind, lr in product((Descent, HeavyBall, RMSProp, Adam), (1e-5, 1e-3, 0.03, 0.3, 3)):

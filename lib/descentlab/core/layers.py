@@ -21,12 +21,15 @@ class Layer:
     shapes: tuple[Shape, ...] = ()
 
     def initial_weights(self, rng: np.random.Generator) -> Arrays:
+        """An array for each of `shapes`, drawn with `rng`."""
         return []
 
     def forward(self, weights: Arrays, x: Array) -> tuple[Array, Any]:
+        """The output for `x`, and whatever `backward` will need."""
         raise NotImplementedError
 
     def backward(self, weights: Arrays, saved: Any, delta: Array) -> tuple[Any, Arrays]:
+        """∂loss/∂x and ∂loss/∂`weights`, from `delta` = ∂loss/∂y and what `forward` `saved`."""
         raise NotImplementedError
 
 

@@ -42,6 +42,7 @@ class CrossEntropy:
     gradient = staticmethod(cross_entropy_gradient)
 
     def predict(self, outputs: Array) -> Array:
+        """The class for each row of `outputs`."""
         return outputs.argmax(axis=-1)
 
 
@@ -61,15 +62,18 @@ class SquaredError:
         return self.spread**2
 
     def predict(self, outputs: Array) -> Array:
+        """The number for each row of `outputs`, in the label's own units."""
         return self.mean + self.spread * outputs[..., 0].astype(float)
 
     def value(self, outputs: Array, y: Array) -> float:
+        """The mean squared error of `outputs` for the labels `y`."""
         rows = len(outputs)
         if np.shape(y) != (rows,):
             raise ValueError(f"{rows} rows of outputs need {rows} labels, not shape {np.shape(y)}.")
         return float(np.mean((self.predict(outputs) - y) ** 2))
 
     def gradient(self, outputs: Array, y: Array) -> Array:
+        """The gradient of value / `unit` with respect to `outputs`, for the labels `y`."""
         error = (self.predict(outputs) - y) / self.spread
         return (2 * error[:, None] / len(y)).astype(outputs.dtype)
 

@@ -18,9 +18,14 @@ INTERRUPTED = "Stopped by an interrupt. To go on, move any control or press Rese
 class Viewer(Protocol):
     """What the engine needs of a lab's widgets."""
 
-    def send_frame(self) -> None: ...
-    def show_settings(self, names: list[str]) -> None: ...
-    def is_watched(self) -> bool: ...
+    def send_frame(self) -> None:
+        """Send the scene to the browser."""
+
+    def show_settings(self, names: list[str]) -> None:
+        """Move the controls called `names` to their settings."""
+
+    def is_watched(self) -> bool:
+        """Whether a canvas is there to show the work."""
 
 
 class Engine:

@@ -15,7 +15,10 @@ STILL_NOTICE = '<p class="dl-still">This is a still picture. Run its cell to mak
 
 
 class Closable(Protocol):
-    def close(self) -> None: ...
+    """Something with widgets."""
+
+    def close(self) -> None:
+        """Close them."""
 
 
 _shown: dict[str, tuple[str, list[Closable]]] = {}  # cell → its latest run, and what that showed

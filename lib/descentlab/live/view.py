@@ -24,6 +24,8 @@ SILENCE_SECONDS = 4  # long work waits when no canvas has been heard from for so
 
 
 class Canvas(anywidget.AnyWidget):
+    """The picture in the browser. All but its `setup` travels as custom messages."""
+
     _esm = web_text("paint.js", "input.js", "canvas.js")  # as text: given a path, anywidget leaks
     _css = web_text("lab.css")
     setup = traitlets.Dict().tag(sync=True)

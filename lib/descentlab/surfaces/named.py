@@ -136,7 +136,7 @@ def bumpy() -> Surface:
     )
 
 
-LANDSCAPES: dict[str, Callable[..., Surface]] = {
+NAMED_SURFACES: dict[str, Callable[..., Surface]] = {
     make.__name__: make for make in (bowl, rosenbrock, beale, himmelblau, saddle, plateau, bumpy)
 }
 
@@ -166,8 +166,8 @@ def surface(
             raise ValueError(f"No setting {setting}: only the bowl has steepness, rotation, scale.")
     if gradient is not None and not callable(what):
         raise ValueError("gradient goes with a Python function. Other surfaces know their own.")
-    if name in LANDSCAPES:
-        named = LANDSCAPES[name](**shape)
+    if name in NAMED_SURFACES:
+        named = NAMED_SURFACES[name](**shape)
         what = named.made_by(named.source or f'dl.surface("{name}")')
     if isinstance(what, Surface):
         return what if view is None and start is None else frame(what, view, start, new=False)
@@ -182,8 +182,8 @@ def surface(
     except ValueError as error:
         if not re.fullmatch(r"[a-z]{3}[a-z' _-]{,30}", name):
             raise
-        close = difflib.get_close_matches(name.split()[0], LANDSCAPES, 1)
+        close = difflib.get_close_matches(name.split()[0], NAMED_SURFACES, 1)
         hint = f'Did you mean "{close[0]}"?' if close else f"As a formula: {error}"
-        names = ", ".join(LANDSCAPES)
+        names = ", ".join(NAMED_SURFACES)
         raise ValueError(f"No surface is called {what!r}. The names are {names}. {hint}") from None
     return frame(typed, view, start, new=True)

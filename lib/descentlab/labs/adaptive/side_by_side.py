@@ -74,12 +74,12 @@ class SideBySide(Lab):
 
     def runs(self, s: Settings) -> Runs:
         """The runs at the settings `s`, each with its look."""
-        land, rules = (
+        surface, rules = (
             turned_bowl(s.rotation),
             (r(s.lr) for r in RULES if r.__name__ in s.optimizers),
         )
         return [
-            (descend(land, rule, None, s.steps, noise=s.noise, seed=s.seed), LOOKS[rule.name])
+            (descend(surface, rule, None, s.steps, noise=s.noise, seed=s.seed), LOOKS[rule.name])
             for rule in rules
         ]
 

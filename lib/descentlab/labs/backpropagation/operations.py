@@ -18,6 +18,8 @@ SUBSCRIPTS = "₁₂₃"
 
 
 class Operation(NamedTuple):
+    """One line of the calculation: what it `gives`, its value, and the words for it."""
+
     gives: str
     value: Array
     equation: str

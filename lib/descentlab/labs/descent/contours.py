@@ -58,38 +58,39 @@ class Contours(OpenLab[SurfaceSetup]):
         return ()
 
     def table(self) -> Table:
-        land = self.setup.surface(self.settings)
+        surface = self.setup.surface(self.settings)
         return {
-            n: values.ravel() for n, values in zip((*land.axes, "f"), land.grid(41), strict=True)
+            n: values.ravel()
+            for n, values in zip((*surface.axes, "f"), surface.grid(41), strict=True)
         }
 
     def draw(self, s: Settings, relief: Panel, contours: Panel) -> None:
-        land = self.setup.surface(s)
-        view = draw_surface(relief, land, s)
-        draw_contours(contours, land, "Its contours")
-        generator, levels = contours_of(land)
-        level = np.interp(s.cut, np.linspace(0, 100, len(levels) + 1), [land.floor, *levels])
-        height = scaled_height(land, level)
+        surface = self.setup.surface(s)
+        view = draw_surface(relief, surface, s)
+        draw_contours(contours, surface, "Its contours")
+        generator, levels = contours_of(surface)
+        level = np.interp(s.cut, np.linspace(0, 100, len(levels) + 1), [surface.floor, *levels])
+        height = scaled_height(surface, level)
 
         relief.path(
-            project(land, view, outline(land), height), ORANGE, lw=1, ls="--", clip_on=False
+            project(surface, view, outline(surface), height), ORANGE, lw=1, ls="--", clip_on=False
         )
         (below,), (codes,) = generator.filled(-np.inf, level)
         if below is not None:
-            relief.shape(project(land, view, below, height), codes, fc=ORANGE, alpha=0.3)
+            relief.shape(project(surface, view, below, height), codes, fc=ORANGE, alpha=0.3)
         if (cut := generator.lines(level)[0][0]) is not None:
-            relief.path(project(land, view, cut, height), ORANGE, lw=2.5)
+            relief.path(project(surface, view, cut, height), ORANGE, lw=2.5)
             contours.path(cut, ORANGE, lw=2.5)
         self.note("The plane", f"cuts the surface where f = {number(level)}.", color=ORANGE)
 
         with np.errstate(all="ignore"):
-            point, f, g = np.array(s.point), land.value(s.point), land.gradient(s.point)
+            point, f, g = np.array(s.point), surface.value(s.point), surface.gradient(s.point)
             slope = np.hypot(*g)
             if (through := generator.lines(float(f))[0][0] if np.isfinite(f) else None) is not None:
                 contours.path(through, INK, lw=1)
-            steepest = np.nanmax(np.hypot(*land.gradient(np.stack(land.grid(9)[:2], -1)).T))
-            contours.arrow(point, point + g / slope * np.sqrt(slope / steepest) * land.width / 7)
-            relief.points(project(land, view, point, scaled_height(land, f)), size=10)
+            steepest = np.nanmax(np.hypot(*surface.gradient(np.stack(surface.grid(9)[:2], -1)).T))
+            contours.arrow(point, point + g / slope * np.sqrt(slope / steepest) * surface.width / 7)
+            relief.points(project(surface, view, point, scaled_height(surface, f)), size=10)
         contours.points(point, size=10)
         contours.drag(
             "The point", s.point, lambda x, y: {"point": rounded(x, y)}, prompt="drag the point"

@@ -10,6 +10,8 @@ SMALLEST_RATE = 1e-12  # any η down to this can be typed, or set in Python
 
 
 class Standard(NamedTuple):
+    """A standard slider's label, opening value and stops."""
+
     label: str
     value: Any
     stops: list[float]

@@ -8,7 +8,8 @@ from typing import Any
 from ...core.optimizers import HeavyBall, Nesterov
 from ...live import Changes, Choice, Control, Point, Settings
 from ...surfaces.descent import Run, descend
-from ...surfaces.named import LANDSCAPES, bowl, surface
+from ...surfaces.named import NAMED_SURFACES, bowl
+from ...surfaces.named import surface as make_surface
 from ...surfaces.surface import Surface
 from .open_lab import Setup, with_names
 from .runs import Runs
@@ -21,12 +22,12 @@ RATES = slider("lr", low=1e-4)
 def course_surfaces() -> dict[str, Surface]:
     """The surfaces in every lab's menu."""
     turned = replace(bowl(rotation=25), name="turned bowl", start=(-3.7, 1.1))
-    return {"turned bowl": turned} | {name: surface(name) for name in LANDSCAPES}
+    return {"turned bowl": turned} | {name: make_surface(name) for name in NAMED_SURFACES}
 
 
-def start_of(land: Surface) -> tuple[float, float]:
-    """The surface `land`'s own start, in plain floats."""
-    return float(land.start[0]), float(land.start[1])
+def start_of(surface: Surface) -> tuple[float, float]:
+    """The `surface`'s own start, in plain floats."""
+    return float(surface.start[0]), float(surface.start[1])
 
 
 def round_rate(lr: float) -> float:
@@ -50,7 +51,7 @@ class SurfaceSetup(Setup):
         own, where = list(own), keywords.get("surface")
         in_menu = [*course_surfaces(), *with_names(filter(_is_surface, own), course_surfaces())]
         if where is not None and str(where).casefold() not in map(str.casefold, in_menu):
-            keywords = keywords | {"surface": surface(where)}
+            keywords = keywords | {"surface": make_surface(where)}
         super().__init__(own, keywords, accepts)
         named = with_names(self.given("surface"), course_surfaces())
         self.name_things(named)
@@ -60,14 +61,14 @@ class SurfaceSetup(Setup):
 
     def controls(self) -> dict[str, Control]:
         """The menu of surfaces, the optimizers' sliders, and the start."""
-        land = self.surfaces[self.opening]
-        sliders: dict[str, Any] = self.lineup.controls(lr=land.lr)
+        surface = self.surfaces[self.opening]
+        sliders: dict[str, Any] = self.lineup.controls(lr=surface.lr)
         if self.given("surface") or self.typed:
             sliders["lr"].limits = (1e-300, 1e300)  # a loss can have any scale, and η must suit it
         return {
             "surface": Choice("surface", self.opening, list(self.surfaces)),
             **sliders,
-            "start": Point(start_of(land)),
+            "start": Point(start_of(surface)),
         }
 
     def surface(self, s: Settings) -> Surface:
@@ -101,12 +102,12 @@ class SurfaceSetup(Setup):
         return self._latest[name][1]
 
     def _good_rate(self, s: Settings) -> float:
-        land = self.surface(s)
+        surface = self.surface(s)
         if hasattr(s, "optimizers"):
-            return land.lr
+            return surface.lr
         if isinstance(self.lineup.rules[s.optimizer], HeavyBall | Nesterov):
-            return land.lr * (1 - s.beta)  # their steps add up to 1/(1 − β) times ηg
-        return land.adaptive_lr if self.lineup.is_adaptive(s.optimizer) else land.lr
+            return surface.lr * (1 - s.beta)  # their steps add up to 1/(1 − β) times ηg
+        return surface.adaptive_lr if self.lineup.is_adaptive(s.optimizer) else surface.lr
 
 
 def _is_surface(thing: object) -> bool:

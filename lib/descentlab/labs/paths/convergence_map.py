@@ -54,14 +54,17 @@ class MapAxis:
         self.values = self.values.round().astype(int) if control.whole else self.values
 
     def value(self, cell: Any) -> Any:
+        """The setting at this `cell` of the map."""
         along = np.interp(cell, (0, CELLS - 1), self.ends)
         return 10**along if self.log else along
 
     def cell(self, value: Any) -> Any:
+        """The map's cell, not rounded, for a setting's `value`."""
         low, high = self.ends
         return ((np.log10(value) if self.log else value) - low) / (high - low) * (CELLS - 1)
 
     def ticks(self) -> dict[float, str]:
+        """Labels for the axis, by cell."""
         low, high = self.ends
         if self.log:
             marks = 10 ** np.arange(np.ceil(low), high + 1e-9, 1 + (high - low) // 7)
@@ -153,7 +156,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         return self.setup.runs(s)
 
     def draw(self, s: Settings, chart: Panel, key: Panel, contours: Panel) -> None:
-        land, runs = self.setup.surface(s), self.runs(s)
+        surface, runs = self.setup.surface(s), self.runs(s)
         x_key, y_key = self._axis_sliders(s)
         across, up, edges = self._axes[x_key], self._axes[y_key], (-0.5, CELLS - 0.5)
         chart.frame(
@@ -185,7 +188,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
             },
             prompt="click or drag",
         )
-        draw_map(self, contours, land, runs)
+        draw_map(self, contours, surface, runs)
         note_outcomes(self, runs)
         self.note(
             self._caption(s) if on_map else "These settings are off the edge of the map.",
@@ -194,10 +197,10 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
 
     def _powers(self) -> tuple[int, int]:
         """The ends of the colour scale: down to the map's lowest loss, within reason."""
-        land = self.setup.surface(self.settings)
-        most = 10.0 ** highest_power(land)
+        surface = self.setup.surface(self.settings)
+        most = 10.0 ** highest_power(surface)
         least = most / 10.0**DECADES
-        lowest = np.fmin.reduce(self.losses - land.floor, axis=None, initial=most / 1e4)
+        lowest = np.fmin.reduce(self.losses - surface.floor, axis=None, initial=most / 1e4)
         return floor(round(log10(max(lowest, least)), 6)), round(log10(most))
 
     def _caption(self, s: Settings) -> str:
@@ -215,11 +218,11 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
         )
 
     def _paint(self, pen: Pen, _version: int) -> None:
-        s, land = self.settings, self.setup.surface(self.settings)
+        s, surface = self.settings, self.setup.surface(self.settings)
         low, high = self._powers()
-        heights = np.log10(np.fmax(self.losses - land.floor, 10.0**low)).clip(max=high)
+        heights = np.log10(np.fmax(self.losses - surface.floor, 10.0**low)).clip(max=high)
         pixels = _colors((heights - low) / (high - low))
-        pixels[~(self.losses <= land.value(s.start))] = 0
+        pixels[~(self.losses <= surface.value(s.start))] = 0
         pen.image(pixels, (-0.5, CELLS - 0.5, -0.5, CELLS - 0.5))
         kind = type(self.setup.lineup.rules[s.optimizer])
         on_a_bowl = s.surface in ("bowl", "turned bowl") and self._axis_sliders(s) == ("lr", "beta")

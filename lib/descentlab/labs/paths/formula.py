@@ -14,7 +14,7 @@ from ...live import (
     Text,
     decades,
 )
-from ...surfaces.named import surface
+from ...surfaces.named import surface as make_surface
 from ...surfaces.surface import Surface
 from ..parts.surface_setup import SurfaceSetup
 from .race import Race
@@ -26,7 +26,7 @@ OPENING = "x^2 + 4y^2 + 3sin(x)y"
 def typed_surface(formula: str, view: str) -> Surface:
     """The surface of a typed `formula`, over a typed `view` unless that is empty."""
     if not view.strip():
-        return surface(formula)
+        return make_surface(formula)
     try:
         edges = [
             float(edge) for edge in re.split(r"[\s,;]+", view.replace("−", "-").strip(" ()[]"))
@@ -35,19 +35,19 @@ def typed_surface(formula: str, view: str) -> Surface:
         raise ValueError(
             "A view is four numbers: left, right, bottom, top. Or leave it empty."
         ) from None
-    return surface(formula, edges)
+    return make_surface(formula, edges)
 
 
 @lru_cache(8)
-def zoomed(land: Surface, zoom: float) -> Surface:
-    """The surface `land`, `zoom` times closer in on its lowest point."""
-    left, right, bottom, top = land.view
-    x, y = land.minima[0] if land.minima else ((left + right) / 2, (bottom + top) / 2)
+def zoomed(surface: Surface, zoom: float) -> Surface:
+    """The `surface`, `zoom` times closer in on its lowest point."""
+    left, right, bottom, top = surface.view
+    x, y = surface.minima[0] if surface.minima else ((left + right) / 2, (bottom + top) / 2)
     view = [
         centre + (edge - centre) / zoom
-        for centre, edge in zip((x, x, y, y), land.view, strict=True)
+        for centre, edge in zip((x, x, y, y), surface.view, strict=True)
     ]
-    return replace(land, view=tuple(view))  # type: ignore[arg-type]
+    return replace(surface, view=tuple(view))  # type: ignore[arg-type]
 
 
 class FormulaSetup(SurfaceSetup):

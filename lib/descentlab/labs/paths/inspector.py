@@ -71,12 +71,14 @@ class Inspector(OpenLab[SurfaceSetup]):
 
     def _traced(self, s: Settings) -> tuple[Trace, Run]:
         """The path and the numbers come from one run, as a rule may draw random numbers."""
-        land, rule = self.setup.surface(s), self.setup.lineup.build(s.optimizer, s)
-        key = (land, s.optimizer, rule.settings, s.start, s.steps)
+        surface, rule = self.setup.surface(s), self.setup.lineup.build(s.optimizer, s)
+        key = (surface, s.optimizer, rule.settings, s.start, s.steps)
         if not self._latest or self._latest[0] != key:
-            start = descend(land, rule, s.start, steps=0).path[0]  # refuses a start off the surface
-            traced = trace(rule, start, [land.objective] * s.steps)
-            self._latest = key, traced, run_along(land, rule, traced.scored_path())
+            start = descend(surface, rule, s.start, steps=0).path[
+                0
+            ]  # refuses a start off the surface
+            traced = trace(rule, start, [surface.objective] * s.steps)
+            self._latest = key, traced, run_along(surface, rule, traced.scored_path())
         return self._latest[1:]
 
     def table(self) -> Table:
@@ -91,9 +93,9 @@ class Inspector(OpenLab[SurfaceSetup]):
         )
 
     def draw(self, s: Settings, contours: Panel, close: Panel, upper: Panel, lower: Panel) -> None:
-        land, look, (traced, run) = self.setup.surface(s), self._look(s), self._traced(s)
+        surface, look, (traced, run) = self.setup.surface(s), self._look(s), self._traced(s)
         t = min(self.step, len(run.path) - 1)
-        draw_map(self, contours, land, [(run.until(t), look)])
+        draw_map(self, contours, surface, [(run.until(t), look)])
         memory = _memory(traced)
         series = {f"Memory {name}": values for name, values in memory.items()}
         series |= {"Gradient g": traced.gradients, "Step": np.diff(traced.thetas, axis=0)}
@@ -107,7 +109,7 @@ class Inspector(OpenLab[SurfaceSetup]):
             arrows["step"] = (run.path[t] - here, look.color)
             arrows["velocity"] = (traced.coasting(t), VELOCITY)
             arrows["gradient × −η"] = (-rate * traced.gradients[t - 1], MUTED)
-        _draw_close_up(close, land, run.path[: max(t, 1)], arrows, look)
+        _draw_close_up(close, surface, run.path[: max(t, 1)], arrows, look)
         for arrow, color in arrows.values():
             contours.arrow(here, here + arrow, color, lw=1.8)
 
@@ -149,14 +151,14 @@ def _draw_series(panel: Panel, title: str, values: Array, t: int, steps: int) ->
 
 
 def _draw_close_up(
-    panel: Panel, land: Surface, path: Array, arrows: dict[str, Any], look: Look
+    panel: Panel, surface: Surface, path: Array, arrows: dict[str, Any], look: Look
 ) -> None:
     """Drawn in units of its own half-width, so that the axes need not change with the zoom."""
-    here, step = path[-1], abs(arrows["step"][0]).max() if arrows else land.width / 8
+    here, step = path[-1], abs(arrows["step"][0]).max() if arrows else surface.width / 8
     velocity = np.nan_to_num(abs(arrows["velocity"][0]).max()) if arrows else 0
     radius = max(1.7 * max(step, velocity), 1e-12 * abs(here).max(), 1e-150)
     panel.frame((-1, 1), (-1, 1), "Close-up of this step", grid=False, xticks={}, yticks={})
-    _draw_local_contours(panel, land, here, radius)
+    _draw_local_contours(panel, surface, here, radius)
     draw_path(panel, (path[-4:] - here) / radius, look, alpha=0.4)
     labels = []
     for name, (arrow, color) in arrows.items():
@@ -174,9 +176,9 @@ def _draw_close_up(
     panel.text(0, -1.12, f"this view is {number(2 * radius, 2)} wide", MUTED, ha="center", size=12)
 
 
-def _draw_local_contours(pen: Pen, land: Surface, here: Array, radius: float) -> None:
+def _draw_local_contours(pen: Pen, surface: Surface, here: Array, radius: float) -> None:
     (x, y), side = here, np.linspace(-1, 1, 21)
-    z = land.grid(len(side), (x - radius, x + radius, y - radius, y + radius))[2]
+    z = surface.grid(len(side), (x - radius, x + radius, y - radius, y + radius))[2]
     if np.isfinite(z).any():
         tracer = contourpy.contour_generator(side, side, z, line_type="ChunkCombinedNan")
         levels = np.linspace(np.nanmin(z), np.nanmax(z), 10)[1:-1]

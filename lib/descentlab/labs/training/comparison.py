@@ -118,6 +118,7 @@ class Comparison(OpenLab[TrainingSetup]):
         return f" Each course optimizer has {source}{times}.{yours}"
 
     def animate(self) -> Iterator[None]:
+        """Replay the curves as they grew, without training again."""
         reached = max((run.curve.epoch for run in self.runs), default=0)
         try:
             for frame in range(1, GIF_FRAMES + 1):

@@ -66,6 +66,7 @@ class Ghosts:
             self.records = [*kept, record][-MOST_GHOSTS:]
 
     def clear(self) -> None:
+        """Drop them all."""
         self.records = []
 
     def keep_only(self, data: str) -> None:

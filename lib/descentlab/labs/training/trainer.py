@@ -182,6 +182,7 @@ class Trainer(OpenLab[TrainingSetup]):
         self.note(about + " Dashed: validation of earlier runs." * bool(ghosts), color=MUTED)
 
     def animate(self) -> Iterator[None]:
+        """Replay the curves as they grew, without training again."""
         assert self.run
         try:
             for frame in range(1, GIF_FRAMES + 1):

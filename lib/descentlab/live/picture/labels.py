@@ -11,6 +11,8 @@ OFFSET = 10  # from the end of a line to its label
 
 
 class EndLabel(NamedTuple):
+    """Words for the end of a line, which is at (x, y)."""
+
     x: float
     y: float
     words: str

@@ -62,6 +62,7 @@ class Pen:
         return self._get_ax()
 
     def clear(self) -> None:
+        """Remove every mark."""
         self.marks, self.series = [], []
 
     def line(

@@ -18,6 +18,8 @@ Table = dict[str, Iterable[Any]]
 
 
 class Note(NamedTuple):
+    """A line of text under the picture."""
+
     cells: tuple[str, ...]  # notes line up in columns
     color: str  # of the first cell
 
