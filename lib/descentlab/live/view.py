@@ -112,7 +112,7 @@ class View:
         frame: dict[str, Any] = {"blank": True}
         buffer, error = bytearray(), self.engine.error
         try:
-            frame, buffer = self.painter.frame(everything)
+            frame, buffer = self.painter.frame(everything, self.engine.dragging)
         except Exception as raised:  # Matplotlib finds some mistakes only when it paints
             error = explain(raised)
         frame.update(notes=self.lab.scene.notes, error=error, code=self.lab.code)

@@ -6,7 +6,7 @@ from ...common.formatting import number
 from ...common.palette import INK, LOOKS, MUTED
 from ...core.optimizers import Adam
 from ...live import Choice, Control, Lab, Panel, Settings, Slider
-from ...live.picture.axes import round_up
+from ...live.picture.axes import Fitted, round_up
 from ...surfaces.tracing import given_gradients, trace
 from ..parts.sliders import FRACTIONS, slider
 
@@ -65,7 +65,9 @@ class BiasCorrection(Lab):
             )
 
         size = abs(np.diff(run.thetas[:, 0]))
-        steps.frame((0, STEPS), (0, max(8, round_up(size.max()))), "Length of a step, in η", "step")
+        steps.frame(
+            (0, STEPS), Fitted(0, max(8, round_up(size.max()))), "Length of a step, in η", "step"
+        )
         steps.line(WHEN, size, PURPLE, lw=2.5, name="step length in η")
         self.note(
             "Step 1",

@@ -1,18 +1,27 @@
 """One neuron with a rare feature, under SGD and under Adagrad."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ...common.formatting import number
 from ...common.palette import LOOKS, MUTED
+from ...core.base_optimizer import Optimizer
 from ...core.optimizers import Adagrad, GradientDescent
 from ...live import Control, Lab, Panel, Settings, Slider, decades
+from ...surfaces.tracing import Trace
 from .neuron import TRUE_WEIGHTS, rare_feature_examples, train_neuron
 from .rates import effective_rates
 
 NAMES = ("w₁", "w₂", "w₃", "w₄")
 RARE = 1
+
+
+@lru_cache(4)  # each η slider concerns only one of the two runs
+def trained(rule: Optimizer, percent: float) -> Trace:
+    """The neuron's run under `rule`, when so many `percent` of the examples have x₂."""
+    return train_neuron(rule, *rare_feature_examples(percent / 100))
 
 
 class RareFeature(Lab):
@@ -46,7 +55,7 @@ class RareFeature(Lab):
             (left, "SGD", GradientDescent(s.sgd_lr)),
             (right, "Adagrad", Adagrad(s.lr)),
         ):
-            run, look = train_neuron(rule, x, y), LOOKS[rule.name]
+            run, look = trained(rule, s.share), LOOKS[rule.name]
             rate = effective_rates(run)
             panel.frame((0, len(y)), (-2.4, 3), f"Weights under {title}", "step", grid=False)
             for i, goal in enumerate(TRUE_WEIGHTS):

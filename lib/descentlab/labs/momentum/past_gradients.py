@@ -6,6 +6,7 @@ from ...common.formatting import number
 from ...common.palette import LOOKS, MUTED
 from ...core.optimizers import Momentum
 from ...live import Control, Lab, Panel, Settings, Table, Timeline
+from ...live.picture.axes import Fitted
 from ...surfaces.tracing import given_gradients, trace
 from ..parts.sliders import slider
 
@@ -38,7 +39,7 @@ class PastGradients(Lab):
         weights = trace(rule, np.zeros(STEPS), given_gradients(np.eye(STEPS)[:t])).states[-1].v
         top = 0.12 if s.beta >= 0.89 else 0.35 if s.beta >= 0.67 else 1.05
         shares.frame(
-            (0, STEPS + 1), (0, top), "Weight of each gradient in v", "the step it came from"
+            (0, STEPS + 1), Fitted(0, top), "Weight of each gradient in v", "the step it came from"
         )
         shares.bars(when, weights, fc=RED, name="weight in v")
 

@@ -18,7 +18,7 @@ from ...live import (
     Table,
     Timeline,
 )
-from ...live.picture.axes import round_up
+from ...live.picture.axes import Fitted, round_up
 from ...surfaces.descent import Run, descend, run_along
 from ...surfaces.surface import Surface
 from ...surfaces.tracing import Trace, trace
@@ -142,11 +142,13 @@ def _draw_series(panel: Panel, title: str, values: Array, t: int, steps: int) ->
     values = np.clip(np.nan_to_num(values), -1e30, 1e30)
     top = round_up(abs(values).max(initial=1e-30))
     low = -top if (values < 0).any() else 0
+    panel.frame((0, steps), Fitted(low, top), title)
+    low, top = panel.axes.y[:2]  # in a drag, they may have been held
     panel.frame((0, steps), (low, top), title, yticks={y: number(y) for y in (low, 0, top)})
     when = np.arange(1, len(values) + 1)
     for column, (axis, color, dashes) in zip(values.T, AXES, strict=True):
         panel.line(when, column, color, lw=1.3, ls=dashes, name=f"{title} {axis}")
-        panel.dots(when[max(t - 1, 0) : t], column[max(t - 1, 0) : t], color, 7, clip_on=False)
+        panel.dots(when[max(t - 1, 0) : t], column[max(t - 1, 0) : t], color, 7)
     panel.text(1, 1.16, "╌ x  — y", MUTED, ha="right", size=12, space="panel")
 
 

@@ -16,8 +16,13 @@ class CanvasPainter:
         self.scene = scene
         self._sources: dict[str, Any] = {}  # what each layer was last packed from
 
-    def frame(self, everything: bool = False) -> tuple[dict[str, Any], bytearray]:
-        """A message, and the buffer that holds its arrays. `everything` is for a new canvas."""
+    def frame(
+        self, everything: bool = False, dragging: bool = False
+    ) -> tuple[dict[str, Any], bytearray]:
+        """A message, and the buffer that holds its arrays. `everything` is for a new canvas.
+
+        While `dragging`, the moving marks go in every frame, so that repaints count its frames.
+        """
         if everything:
             self._sources = {}
         scene, buffer = self.scene, _Buffer()
@@ -29,7 +34,7 @@ class CanvasPainter:
             moving += primitives.of_marks(panel.marks, panel.axes) + primitives.of_end_labels(panel)
         message: dict[str, Any] = {"still": {}, "handles": self._handles()}
         packed = buffer.pack(moving)
-        if self._is_new("moving", (packed, bytes(buffer.content))):
+        if self._is_new("moving", (packed, bytes(buffer.content))) or dragging:
             message["moving"] = packed
 
         for index, panel in enumerate(scene.panels):
