@@ -1,0 +1,89 @@
+"""Long work, through silences and interrupts."""
+
+import asyncio
+import signal
+
+import pytest
+
+from descentlab.live import Lab
+from small_labs import Counter, connect
+
+
+def test_long_work_gives_way_and_stops_when_nobody_watches(monkeypatch):
+    async def scenario():
+        lab = Counter(goal=10**9)
+        await asyncio.sleep(0.02)
+        assert lab.count == 1  # no canvas yet
+        connect(lab)
+        while lab.count < 100:
+            await asyncio.sleep(0.001)
+        monkeypatch.setattr("descentlab.live.view.SILENCE_SECONDS", 0)
+        stopped_at = lab.count
+        await asyncio.sleep(0.02)
+        assert lab.count == stopped_at
+        monkeypatch.undo()
+        lab.set(goal=5)
+        while lab.engine.worker.job:
+            await asyncio.sleep(0.001)
+        assert repr(lab) == "Counter\n5"
+
+    asyncio.run(asyncio.wait_for(scenario(), 60))
+
+
+def test_work_goes_on_after_a_long_silence_if_a_canvas_answers():
+    async def scenario():
+        lab = Counter(goal=10**9)
+        ask, heard = connect(lab)
+        lab.view._heard_at -= 60  # as after a long cell
+        heard.clear()
+        await asyncio.sleep(0.02)
+        assert heard[-1][0]["working"]  # which a canvas answers
+        ask({})
+        stopped_at = lab.count
+        while lab.count == stopped_at:
+            await asyncio.sleep(0.001)
+
+    asyncio.run(asyncio.wait_for(scenario(), 60))
+
+
+class Interrupted(Counter):
+    """Is interrupted once, in the middle of a piece of work."""
+
+    interrupt = staticmethod(lambda: signal.raise_signal(signal.SIGINT))
+    starts = 0
+
+    def work(self, s):
+        self.starts += 1
+        for _ in super().work(s):
+            if (self.starts, self.count) == (1, 2):
+                self.interrupt()
+            yield 1e-9
+
+
+@pytest.fixture
+def usual_interrupts():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_an_interrupt_waits_for_a_piece_to_end_so_the_work_can_go_on(usual_interrupts):
+    lab = Interrupted(goal=5)
+    with pytest.raises(KeyboardInterrupt):
+        lab.finish()
+    assert lab.count == 2 and not lab.error
+    lab.finish()
+    assert (lab.count, lab.starts) == (5, 1)
+
+
+@pytest.mark.parametrize("go_on", [Lab.finish, Lab.reset, lambda lab: lab.set(goal=3)])
+def test_an_interrupt_in_a_long_piece_says_how_to_go_on(usual_interrupts, monkeypatch, go_on):
+    monkeypatch.setattr("descentlab.live.interrupts.LONGEST_WAIT", -1)
+    lab = Interrupted(goal=5)
+    _, heard = connect(lab)
+    with pytest.raises(KeyboardInterrupt):
+        lab.finish()
+    assert "press Reset" in heard[-1][0]["error"] and heard[-1][0]["blank"]
+    go_on(lab)
+    lab.finish()
+    assert lab.count == lab.settings.goal and not lab.error
