@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 import descentlab as dl
 from descentlab.common import threads
 from descentlab.core.losses import CROSS_ENTROPY, SquaredError
-from descentlab.core.pieces import pieces
+from descentlab.core.pieces import piece_map, pieces
 
 RNG = np.random.default_rng(0)
 WIDE = dl.MLP(784, 500, 10)
@@ -70,14 +70,42 @@ def test_the_pieces_give_the_gradient_and_the_outputs_of_the_whole(name, passes)
     assert_allclose(network.outputs(theta, x), outputs, atol=1e-12)
 
 
+def test_training_runs_two_pieces_at_once(monkeypatch):
+    monkeypatch.setattr(threads, "CORES", 2)
+    both, met, forward = threading.Barrier(2, timeout=60), [], dl.layers.Sequential.forward
+
+    def meet_first(self, weights, x):
+        if len(x) == 64:
+            met.append(both.wait())
+        return forward(self, weights, x)
+
+    monkeypatch.setattr(dl.layers.Sequential, "forward", meet_first)
+    weights()
+    assert len(met) == 6
+
+
+@pytest.mark.parametrize("cores", [1, 2, 3, 8])
+def test_pieces_come_back_in_order_on_any_number_of_cores(monkeypatch, cores):
+    monkeypatch.setattr(threads, "CORES", cores)
+    with threads.training_threads():
+        assert list(piece_map.get()(str, range(7))) == list("0123456")
+
+
+def test_one_row_of_a_huge_network_is_not_cut():
+    network, x, y = dl.MLP(3, 4, 2), np.ones((1, 3)), np.array([1])
+    theta = network.initial_weights()
+    expected, _ = network.gradient(theta, x, y)
+    network.multiplications_per_row = 10**9
+    assert_array_equal(network.gradient(theta, x, y)[0], expected)
+
+
 def weights():
     return dl.train(WIDE, dl.Adam(), dl.load("mnist"), steps=3).weights
 
 
 @pytest.mark.parametrize("browser", [False, True])
-def test_threads_are_used_where_allowed_and_do_not_change_the_run(monkeypatch, passes, browser):
+def test_a_run_is_the_same_where_threads_are_not_allowed(monkeypatch, passes, browser):
     with_threads = weights()
-    assert {thread for thread, rows in passes if rows == 64} - {threading.current_thread()}
     passes.clear()
     if browser:
         monkeypatch.setenv("DESCENTLAB_AS_BROWSER", "1")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import descentlab as dl
+from descentlab.common.threads import training_threads
 from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.surfaces.convergence import convergence_map, fill_map
 
@@ -118,7 +119,8 @@ def test_each_cell_of_a_map_is_the_run_at_its_settings(name):
 
 @pytest.mark.parametrize("name", AT_ONCE | ONE_BY_ONE)
 def test_only_an_elementwise_rule_gets_drafts(name):
-    stages = [stage for stage, _ in fill_map(BOWL, RULES[name], None, 20, axes_of(RULES[name]))]
+    with training_threads():  # as in a lab
+        stages = [stage for stage, _ in fill_map(BOWL, RULES[name], None, 20, axes_of(RULES[name]))]
     assert set(stages[:-1]) == {"draft" if name in AT_ONCE else "cell by cell"}
     assert stages[-1] == "confirmed"
 

@@ -7,15 +7,19 @@ run in a lab and in `dl.train`, however many cores are free.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
 from functools import cache
 from typing import Any
 
+from ..core.base_optimizer import checked_step
 from ..core.pieces import piece_map
+from ..core.stepping import take_step
+from .blocks import step_in_blocks
 from .browser import in_browser
 
+CORES = os.cpu_count() or 1
 THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
 # BLAS reads these once, as it starts. Dask, for one, sets them later for its own children.
 USER_CHOSE_THREADS = any(map(os.environ.get, THREAD_VARIABLES))
@@ -33,12 +37,20 @@ def _pool(process: int) -> Any:
     """One for each `process`, since a fork has none of its parent's threads."""
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(os.cpu_count())
+    return ThreadPoolExecutor(max(CORES - 1, 1))
 
 
-def _map_in_threads(function: Callable[[Any], Any], pieces: Iterable[Any]) -> Iterator[Any]:
-    context = copy_context()  # it holds np.errstate
-    return _pool(os.getpid()).map(lambda piece: context.copy().run(function, piece), pieces)
+def _map_in_threads(function: Callable[[Any], Any], pieces: Sequence[Any]) -> Iterator[Any]:
+    """Like `map`, with a piece on each core. This thread takes one too: it is already awake."""
+    pool = _pool(os.getpid())
+    for start in range(0, len(pieces), CORES):
+        own, *others = pieces[start : start + CORES]
+        # The context holds np.errstate.
+        futures = [pool.submit(copy_context().run, function, piece) for piece in others]
+        yield function(own)
+        for piece, future in zip(others, futures, strict=True):
+            # On a busy computer the other thread may not have begun. Then do not wait for it.
+            yield function(piece) if future.cancel() else future.result()
 
 
 @contextmanager
@@ -47,9 +59,11 @@ def training_threads() -> Iterator[None]:
     if USER_CHOSE_THREADS:
         yield
         return
-    before = piece_map.set(map if in_browser() else _map_in_threads)
+    map_before = piece_map.set(map if in_browser() else _map_in_threads)
+    step_before = take_step.set(checked_step if in_browser() else step_in_blocks)
     try:
         with _controller().limit(limits=1, user_api="blas"):
             yield
     finally:
-        piece_map.reset(before)
+        piece_map.reset(map_before)
+        take_step.reset(step_before)

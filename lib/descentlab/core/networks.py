@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from . import backpropagation
 from .arrays import Array, flatten, require_choice, require_count, unflatten
-from .layers import ACTIVATIONS, Activation, Dense, Layer, Residual, RMSNorm, Sequential
+from .layers import ACTIVATIONS, Activation, Arrays, Dense, Layer, Residual, RMSNorm, Sequential
 from .losses import CROSS_ENTROPY, Loss
 from .pieces import is_worth_sharing, piece_map, pieces
 from .speed import InputDense
@@ -57,27 +57,32 @@ class Network:
         """The gradient of `loss` on the batch (x, y), flat like `theta`, and the outputs."""
         weights = unflatten(theta, self.shapes)
 
-        def both_passes(x: Array, y: Array, share: float = 1) -> tuple[Array, Array]:
+        def both_passes(x: Array, y: Array, share: float = 1) -> tuple[Arrays, Array]:
             outputs, saved = self.body.forward(weights, x)
             _, gradients = self.body.backward(weights, saved, share * loss.gradient(outputs, y))
-            return flatten(gradients), outputs
+            return gradients, outputs
 
         if not self._goes_in_pieces(x):
-            return both_passes(x, y)
+            gradients, outputs = both_passes(x, y)
+            return flatten(gradients), outputs
         # The loss is a mean, so each piece adds its share of the gradient.
         results = piece_map.get()(
             lambda piece: both_passes(x[piece], y[piece], len(y[piece]) / len(y)),
             pieces(len(x), self.rows_at_once),
         )
-        g, *outputs = next(results)
-        for piece_g, piece_outputs in results:
-            g += piece_g
-            outputs.append(piece_outputs)
-        return g, np.concatenate(outputs)
+        sums, *all_outputs = next(results)
+        g = np.empty(len(theta), np.result_type(*sums))
+        parts = unflatten(g, self.shapes)
+        for gradients, outputs in results:  # summed straight into g, which saves a copy
+            sums = [
+                np.add(a, b, out=part) for a, b, part in zip(sums, gradients, parts, strict=True)
+            ]
+            all_outputs.append(outputs)
+        return g, np.concatenate(all_outputs)
 
     def _goes_in_pieces(self, x: Array) -> bool:
-        dense = isinstance(x, np.ndarray) and x.ndim == 2
-        return dense and is_worth_sharing(len(x) * self.multiplications_per_row, len(self.shapes))
+        can_cut = isinstance(x, np.ndarray) and x.ndim == 2 and len(x) > 1
+        return can_cut and is_worth_sharing(len(x) * self.multiplications_per_row, len(self.shapes))
 
     def objective(self, x: Array, y: Array, loss: Loss = CROSS_ENTROPY) -> Objective:
         """The `loss` on the batch (x, y) as a function of θ, for a `Stepper` or `sharpness`."""

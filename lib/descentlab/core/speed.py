@@ -21,9 +21,11 @@ class InputDense(Dense):
                 f"The network has {self.inputs} inputs, but x has shape {np.shape(x)}."
             )
         (w, b), active = weights, None
-        if self.inputs > 100 and isinstance(x, np.ndarray) and len(x) <= LARGEST_BATCH:
+        most = MOST_ACTIVE * self.inputs
+        suits = self.inputs > 100 and isinstance(x, np.ndarray) and len(x) <= LARGEST_BATCH
+        if suits and x.ndim == 2 and np.count_nonzero(x[:1]) < most:  # one row often settles it
             nonzero = x.any(axis=0)
-            if x.ndim == 2 and nonzero.mean() < MOST_ACTIVE:
+            if np.count_nonzero(nonzero) < most:
                 active = np.flatnonzero(nonzero)
                 x, w = x.take(active, axis=1), w.take(active, axis=0)
         return super().forward([w, b], x)[0], (x, active)

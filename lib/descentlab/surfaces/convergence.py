@@ -8,11 +8,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..common.elementwise import is_elementwise
 from ..core.arrays import Array, require_count
 from ..core.base_optimizer import Optimizer, require_optimizer
 from ..core.stepping import Stepper
 from .descent import MOST_STEPS
-from .elementwise import is_elementwise
 from .surface import Surface, starting_point
 
 MOST_CELLS = 4_000_000

@@ -1,4 +1,4 @@
-"""Find out whether a rule works element by element, so that many runs can share one array.
+"""Find out whether a rule works element by element, so that arrays can be joined or cut for it.
 
 The rule takes all its steps on placeholders, which hold no numbers. They allow element-wise
 arithmetic, and note any other use: a sum, an index, a shape, an `if`. A rule that gets through
