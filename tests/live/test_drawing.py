@@ -5,8 +5,11 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from descentlab.live import Lab, Slider, fit
+from descentlab.live.picture.canvas_painter import CanvasPainter
 from small_labs import Line, connect
 
 
@@ -26,7 +29,7 @@ def test_marks_are_at_the_pixels_of_a_matplotlib_axes_and_still_layers_go_once()
     np.testing.assert_allclose(found, to_pixels([(x, 2 * x) for x in range(5)]), rtol=1e-6)
     assert not frame["still"]
     lab.set(name="other")
-    assert "other" in [mark.get("text") for mark in heard[-1][0]["still"]["0 axes"]]
+    assert "other" in [mark.get("text") for mark in heard[-1][0]["still"]["0"]]
     ask({"id": 1, "pointer": [0, *to_pixels((1, 7))]})
     assert lab.settings.at == pytest.approx((1, 7))
 
@@ -40,6 +43,40 @@ class Growing(Lab):
     def draw(self, s, fitted, unframed):
         fitted.frame((0, 1), fit([0, s.top]))
         unframed.line([0, 1], [0, s.top])
+
+
+class Titled(Lab):
+    layout = (1, 1)
+
+    def controls(self):
+        return {"n": Slider("n", 0, [0, 1, 2])}
+
+    def draw(self, s, changing, fixed):
+        changing.frame((0, 1), (0, 1), f"title {s.n}")
+        fixed.frame((0, 1), (0, 1), "title fixed")
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.tuples(st.integers(0, 2), st.booleans()), max_size=8))
+def test_the_two_canvases_together_always_show_the_present_axes_once(moves):
+    lab, layers = Titled(), {}
+    painter = CanvasPainter(lab.scene)
+    for n, dragging in [(0, False), *moves]:
+        lab.set(n=n)
+        frame, _ = painter.frame(dragging=dragging)
+        layers |= frame["still"] | {"moving": frame.get("moving", layers.get("moving"))}
+        words = [mark.get("text", "") for marks in layers.values() for mark in marks]
+        assert sorted(w for w in words if "title" in w) == [f"title {n}", "title fixed"]
+
+
+def test_axes_that_a_drag_keeps_changing_stop_repainting_the_still_canvas():
+    lab = Titled()
+    painter, repainted = CanvasPainter(lab.scene), []
+    painter.frame()
+    for n in (1, 2, 1, 2, 2, 2):
+        lab.set(n=n)
+        repainted.append(bool(painter.frame(dragging=True)[0]["still"]))
+    assert repainted == [True, True, False, False, True, False]
 
 
 def test_axes_fit_their_data_and_hold_still_during_a_drag():

@@ -6,6 +6,7 @@ import numpy as np
 
 from . import primitives
 from .notes import of_notes
+from .panel import Panel
 from .primitives import Primitive
 from .scene import Scene
 
@@ -30,24 +31,39 @@ class CanvasPainter:
         if scene.blank:
             self._sources = {}
             return {"blank": True}, buffer.content
+        still: dict[str, list[Primitive]] = {}
         moving: list[Primitive] = []
+        for index, panel in enumerate(scene.panels):
+            moving += self._place_backdrop(str(index), panel, still, dragging)
         for panel in scene.panels:
             moving += primitives.of_marks(panel.marks, panel.axes) + primitives.of_end_labels(panel)
-        message: dict[str, Any] = {"still": {}, "handles": self._handles()}
+        message: dict[str, Any] = {"handles": self._handles()}
         packed = buffer.pack(moving)
         if self._is_new("moving", (packed, bytes(buffer.content))) or dragging:
             message["moving"] = packed
-
-        for index, panel in enumerate(scene.panels):
-            marks, axes = panel.behind.marks, panel.axes
-            if self._is_new(f"{index} behind", (_Same(marks), axes)):
-                message["still"][f"{index} behind"] = buffer.pack(primitives.of_marks(marks, axes))
-            prompt = primitives.of_prompt(panel)
-            if self._is_new(f"{index} axes", (axes, prompt)):
-                message["still"][f"{index} axes"] = buffer.pack(primitives.of_axes(axes) + prompt)
+        message["still"] = {name: buffer.pack(found) for name, found in still.items()}
         if self._is_new("matplotlib", _Same(scene.figure)):
             message["still"]["matplotlib"] = buffer.pack(self._matplotlib_image())
         return message, buffer.content
+
+    def _place_backdrop(
+        self, name: str, panel: Panel, still: dict[str, list[Primitive]], dragging: bool
+    ) -> list[Primitive]:
+        """Put the `panel`'s backdrop and axes in `still` if need be, or return them as moving.
+
+        A change to one still layer repaints them all. So one that a drag keeps changing is moving.
+        """
+        marks, axes, prompt = panel.behind.marks, panel.axes, primitives.of_prompt(panel)
+        changed = self._is_new(f"{name} backdrop", (_Same(marks), axes, prompt))
+        moves = changed and dragging and self._sources.get(f"{name} changed", False)
+        self._sources[f"{name} changed"] = changed and dragging
+        switched = self._is_new(f"{name} moves", moves)
+        if not (changed or switched):
+            return []
+        found = primitives.of_marks(marks, axes) + primitives.of_axes(axes) + prompt
+        if switched or not moves:
+            still[name] = [] if moves else found
+        return found if moves else []
 
     def _is_new(self, layer: str, source: Any) -> bool:
         before, self._sources[layer] = self._sources.get(layer), source

@@ -85,14 +85,17 @@ const PAINTERS = {
 function paint(canvas, [width, height], layers, below = 0) {
   const pen = canvas.getContext("2d");
   pen.reset();
-  const up = canvas.height / (height + below);
-  pen.setTransform(canvas.width / width, 0, 0, -up, 0, up * height);
+  const across = canvas.width / width, up = canvas.height / (height + below);
+  pen.setTransform(across, 0, 0, -up, 0, up * height);
+  // Clipping is much quicker at the edges of whole device pixels, which need no blending.
+  const snapX = (x) => Math.round(x * across) / across;
+  const snapY = (y) => height - Math.round((height - y) * up) / up;
   pen.lineJoin = "round";
   for (const { marks, data } of layers)
     for (const mark of marks) {
       pen.save();
       if (mark.clip) {
-        const [left, bottom, right, top] = mark.clip;
+        const [left, bottom, right, top] = mark.clip.map((at, i) => (i % 2 ? snapY(at) : snapX(at)));
         pen.beginPath();
         pen.rect(left, bottom, right - left, top - bottom);
         pen.clip();
