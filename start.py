@@ -19,6 +19,12 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed"  # there only while .venv is whole: ROOT, then what has been installed
 SLOW_IMPORTS = "jupyterlab.labapp, ipykernel.kernelapp, anywidget, matplotlib.figure, pandas, sympy"
+# This is `python -m jupyterlab`, 0.7 s sooner. An optional part of jsonschema takes that long to
+# import, and it checks only the format "iri", which Jupyter's schemas do not use.
+JUPYTERLAB = (
+    "import runpy, sys; sys.modules['rfc3987_syntax'] = None; "
+    "runpy.run_module('jupyterlab', run_name='__main__', alter_sys=True)"
+)
 SNAPS = Path("/snap")
 
 # What venv or pip prints, and what it means. The first match counts: a pip that cannot connect
@@ -156,12 +162,12 @@ def main(arguments: "list[str]") -> int:
     path = os.pathsep.join([str(PYTHON.parent), os.environ.get("PATH", "")])
     environment = {**os.environ, "PATH": path}
     if testing:
-        command = ["pytest", "-n", "2", "--dist", "loadscope", *arguments[1:]]
+        command = ["-m", "pytest", "-n", "2", "--dist", "loadscope", *arguments[1:]]
     else:
         lesson = ROOT / "notebooks" / "00-start-here.ipynb"
-        command = ["jupyterlab", str(lesson), f"--ServerApp.root_dir={ROOT}", *arguments]
+        command = ["-c", JUPYTERLAB, str(lesson), f"--ServerApp.root_dir={ROOT}", *arguments]
         environment = {**snap_settings(), **environment}
-    child = subprocess.Popen([PYTHON, "-m", *command], cwd=ROOT, env=environment)
+    child = subprocess.Popen([PYTHON, *command], cwd=ROOT, env=environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the child, which asks first
     return child.wait()
 

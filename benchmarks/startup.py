@@ -25,7 +25,7 @@ def seconds(browser: Browser, folder: Path, program: list[str], path: str, live:
             page.wait_for_function(f"document.querySelector('{live}') !== null", polling=20)
             taken = time.perf_counter() - start
             started = set(psutil.Process().children(recursive=True)) - others
-            servers = [process for process in started if "jupyterlab" in process.cmdline()]
+            servers = [each for each in started if "jupyterlab" in " ".join(each.cmdline())]
             for server in servers:  # ending start.py would leave its child
                 server.terminate()
             psutil.wait_procs(servers)

@@ -3,10 +3,13 @@
 import hashlib
 import importlib.util
 import os
+import re
 import shutil
 import socket
+import subprocess
 import sys
 import sysconfig
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -154,3 +157,13 @@ def test_the_redirect_file_moves_to_where_a_snap_may_read(start, tmp_path, monke
     for start.ROOT in (tmp_path / ".hidden" / "course", tmp_path.parent):
         assert start.snap_settings() == {}
         assert "http address" in capsys.readouterr().out
+
+
+def test_jupyterlab_starts_without_the_slow_check_that_it_does_not_need(start):
+    command = [sys.executable, "-X", "importtime", "-c", start.JUPYTERLAB, "--version"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == version("jupyterlab")
+    assert "jsonschema" in done.stderr and "rfc3987_syntax.syntax_helpers" not in done.stderr
+    packages = Path(sysconfig.get_path("purelib"))
+    schemas = [*packages.glob("jupyter*/**/*.y*ml"), *packages.glob("nbformat/**/*.json")]
+    assert schemas and not [s for s in schemas if re.search(rb"format\W+iri\b", s.read_bytes())]
