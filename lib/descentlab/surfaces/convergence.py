@@ -16,7 +16,7 @@ from .descent import MOST_STEPS
 from .surface import Surface, starting_point
 
 MOST_CELLS = 4_000_000
-CELLS_PER_PASS = 4096  # this many stay in the processor's cache through all their steps
+CELLS_PER_PASS = 40_000  # this many stay in the processor's cache through all their steps
 
 Stage = Literal["draft", "confirmed", "cell by cell"]
 
@@ -51,12 +51,13 @@ def fill_map(
     start: ArrayLike | None,
     steps: int,
     settings: Mapping[str, ArrayLike],
+    cells_per_pass: int = CELLS_PER_PASS,
 ) -> Iterator[tuple[Stage, Array]]:
     """Yield `convergence_map`'s array as it fills, from coarse to fine, with its stage.
 
-    An element-wise rule runs many cells at once, in "draft" stages. Any other goes "cell by cell".
-    In both, a cell not yet run holds a neighbour's loss or NaN. The last stage is "confirmed".
-    One of the `settings` that the optimizer lacks, such as "_0", is an axis that changes nothing.
+    An element-wise rule runs `cells_per_pass` at once, in "draft" stages. Any other goes
+    "cell by cell". In both, a cell not yet run holds a neighbour's loss or NaN. The last stage is
+    "confirmed". A setting that the optimizer lacks, such as "_0", is an axis that changes nothing.
     """
     require_count("steps", steps, 1, MOST_STEPS)
     point = starting_point(surface, start)
@@ -74,7 +75,7 @@ def fill_map(
     plain = [_same(optimizer.but(**corner), optimizer.unchecked(**corner)) for corner in corners]
 
     if all(plain) and is_elementwise(optimizer, varied, steps):
-        gap = ceil(sqrt(losses.size / CELLS_PER_PASS))  # a pass takes one cell in gap × gap
+        gap = ceil(sqrt(losses.size / cells_per_pass))  # a pass takes one cell in gap × gap
         for row, column in product(range(min(gap, len(rows))), range(min(gap, len(columns)))):
             # θ has shape (2, rows, columns), and each setting broadcasts against it.
             values = changes(1.0 * columns[None, column::gap], 1.0 * rows[row::gap, None])

@@ -20,6 +20,7 @@ from ..parts.sliders import slider
 from ..parts.surface_setup import SurfaceSetup
 
 CELLS = 128
+DRAFT_CELLS = 4096  # few enough to follow a slider
 DECADES = BANDS = 24
 # The map of these rules ends at so many times the surface's own η.
 REACH = {GradientDescent: 4, HeavyBall: 4, Nesterov: 4, Momentum: 40}
@@ -134,7 +135,7 @@ class ConvergenceMap(OpenLab[SurfaceSetup]):
             else:  # the rule does not depend on this axis: one row or column says it all
                 values[f"_{len(values)}"] = np.zeros(1)
         pauses = iter([DRAFT_SECONDS])
-        stages = fill_map(self.setup.surface(s), optimizer, s.start, s.steps, values)
+        stages = fill_map(self.setup.surface(s), optimizer, s.start, s.steps, values, DRAFT_CELLS)
         for count, (stage, losses) in enumerate(stages, 1):
             self._stage, self.losses = stage, np.broadcast_to(losses, (CELLS, CELLS))
             self._progress = f"{count:,} of {losses.size:,}"  # cell by cell, a stage is one run
