@@ -165,7 +165,7 @@ def test_a_map_names_a_bad_setting():
         convergence_map(BOWL, dl.Momentum(), lr=RATES, gamma=FRACTIONS)
 
 
-@pytest.mark.parametrize("shape", [(1, 9000), (9000, 1), (101, 131)])
+@pytest.mark.parametrize("shape", [(1, 90_000), (90_000, 1), (301, 331)])
 def test_a_map_of_several_passes_has_every_cell_in_its_place(shape):
     lr, beta = np.geomspace(0.001, 0.09, shape[1]), np.linspace(0.1, 0.9, shape[0])
     found = convergence_map(BOWL, dl.Momentum(), steps=1, lr=lr, beta=beta)
