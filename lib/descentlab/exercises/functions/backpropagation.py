@@ -70,6 +70,11 @@ FORWARD = Exercise(
             "backward pass needs what the next layer read.",
             _kept_before_relu,
         ),
+        "relu-on-outputs": Mistake(
+            "The last layer went through ReLU too. Leave the outputs raw: softmax needs the "
+            "negative ones.",
+            lambda layers, x: [x, *map(relu, forward(layers, x)[1:])],
+        ),
         "outputs-only": Mistake(
             "These are the outputs alone. Return a list of every layer's activations: the "
             "backward pass needs them.",

@@ -24,6 +24,10 @@ LINE_GRADIENT = Exercise(
             "mean.",
             lambda w, b, x, y: len(x) * np.array(line_gradient(w, b, x, y)),
         ),
+        "missing-two": Mistake(
+            "Both slopes are half their size. The derivative of error² has a factor 2.",
+            lambda w, b, x, y: np.array(line_gradient(w, b, x, y)) / 2,
+        ),
         "missing-brackets": Mistake(
             "These are the slopes for −b. Note that y − wx + b is not y − (wx + b).",
             lambda w, b, x, y: line_gradient(w, -b, x, y),
