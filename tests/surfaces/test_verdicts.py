@@ -171,3 +171,10 @@ def test_a_loose_cycle_is_found_though_the_descent_took_most_of_the_run(steps):
             return theta - 0.05 * direction
 
     assert dl.descend(dl.surface("bowl"), Lion(), (-3.17, 1.63), steps).outcome == "cycling"
+
+
+@pytest.mark.parametrize("rule", [dl.RMSProp, dl.Adam, dl.Adagrad])
+@pytest.mark.parametrize("steps", [50, 100, 500, 1000])
+def test_a_run_thrown_far_at_once_is_not_said_to_diverge_later(rule, steps):
+    run = dl.descend(dl.surface("bowl"), rule(lr=1e10), steps=steps)
+    assert run.outcome != "diverged" or run.finding.startswith("Diverged at step 1:")

@@ -53,11 +53,11 @@ def _diverged(
     if not (gone or lost_at is not None or _growing(losses, lengths)):
         return None
 
+    step = int(np.r_[abs(points - points[0]) > far, True].argmax())  # the first that is far away
     turn = int(np.flatnonzero(np.r_[True, losses[1:] <= losses[:-1]])[-1])  # f has risen since
-    if len(points) - turn > 2:
+    if len(points) - turn > 2 and turn < step:
         uphill = turn == 0 and ((points[1] - points[0]) / _gradient(surface, points[0])).real > 0
         return Verdict(Finding.WALKS_UPHILL if uphill else Finding.OVERSHOOTING, turn + 1)
-    step = int(np.r_[abs(points - points[0]) > far, True].argmax())
     downhill = gone and losses[-1] < losses[0]
     return Verdict(Finding.RAN_DOWNHILL if downhill else Finding.THROWN_FAR, step)
 
