@@ -10,13 +10,13 @@ from ...common.palette import CONTOUR, INK, MUTED, Look
 from ...core.arrays import Array
 from ...live import SQUARE, Changes, Control, Panel, Pen, Settings, Table, Timeline
 from ...live.picture.axes import Fitted, round_up
-from ...surfaces.descent import Run, descend
-from ...surfaces.surface import Surface
+from ...surfaces.descent import Run
+from ...surfaces.surface import Surface, starting_point
 from ...surfaces.tracing import Trace, trace
 from ..parts.open_lab import OpenLab
 from ..parts.runs import Runs, draw_map, draw_path, runs_table
 from ..parts.sliders import slider
-from ..parts.surface_setup import SurfaceSetup
+from ..parts.surface_setup import Surface
 from .equations import filled_in, vector_text
 
 VELOCITY = "#111111"
@@ -65,10 +65,7 @@ class Inspector(OpenLab[SurfaceSetup]):
         surface, rule = self.setup.surface(s), self.setup.lineup.build(s.optimizer, s)
         key = (surface, s.optimizer, rule.settings, s.start, s.steps)
         if not self._latest or self._latest[0] != key:
-            start = descend(surface, rule, s.start, steps=0).path[
-                0
-            ]  # refuses a start off the surface
-            traced = trace(rule, start, [surface.objective] * s.steps)
+            traced = trace(rule, starting_point(surface, s.start), [surface.objective] * s.steps)
             self._latest = key, traced, Run.along(surface, rule, traced.scored_path())
         return self._latest[1:]
 
@@ -101,8 +98,9 @@ class Inspector(OpenLab[SurfaceSetup]):
             arrows["velocity"] = (traced.coasting(t), VELOCITY)
             arrows["gradient × −η"] = (-rate * traced.gradients[t - 1], MUTED)
         _draw_close_up(close, surface, run.path[: max(t, 1)], arrows, look)
-        for arrow, color in arrows.values():
-            contours.arrow(here, here + arrow, color, lw=1.8)
+        for name, (arrow, color) in arrows.items():  # the step is widest, so none can hide it
+            width = 3.2 if name == "step" else 1.4
+            contours.arrow(here, here + arrow, color, **ARROWS[name] | {"lw": width})
 
         if not t:
             self.note("Start", f"θ = {vector(here)}. {run.until(0).finding}")

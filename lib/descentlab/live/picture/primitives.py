@@ -45,7 +45,8 @@ def of_marks(marks: Iterable[Mark], axes: Frame) -> list[Primitive]:
         elif kind == "line":
             found += _line(xy, style, box)
         elif kind == "arrow":
-            found += _line(_arrow_outline(*xy), style) if np.hypot(*(xy[1] - xy[0])) > 1 else []
+            if np.hypot(*(xy[1] - xy[0])) > 1:
+                found += _line(_arrow_outline(*xy), style, box)
         elif kind == "shape":
             found.append({"kind": "path", "xy": xy, "codes": content, **style})
         elif kind == "tiles":
