@@ -207,3 +207,10 @@ def test_the_average_is_scored_while_theta_is_stepped(rule):
     assert_allclose(history.weights, np.mean([run.weights for run in plain], axis=0), atol=1e-12)
     assert_allclose(history.batch_loss, plain[-1].batch_loss)
     assert history.validation_loss[-1] == history.score(XOR.validation)[0]
+
+
+@pytest.mark.parametrize("order", [(0, 2, 1), (2, 0, 1), (2, 1, 0)])
+def test_a_data_set_in_the_wrong_place_gets_the_right_order(order):
+    things = dl.MLP(2, 2), dl.Adam(), dl.load("moons")
+    with pytest.raises(ValueError, match="The order is network, optimizer, data"):
+        dl.train(*(things[place] for place in order))

@@ -45,7 +45,10 @@ class Training:
         require_count("batch_size", batch_size)
         require_count("seed", seed, least=0)
         if not isinstance(data, Dataset):
-            raise ValueError("data must be a data set. dl.dataset(x, y) makes one from arrays.")
+            swapped = isinstance(optimizer, Dataset) or isinstance(network, Dataset)
+            order = "The order is network, optimizer, data."
+            hint = order if swapped else "dl.dataset(x, y) makes one from arrays."
+            raise ValueError(f"data must be a data set. {hint}")
         if isinstance(network, type) or not hasattr(network, "initial_weights"):
             raise ValueError(f"Expected a network such as dl.MLP(2, 16, 2), not {network!r}.")
         # Text is whole numbers, whose type says nothing of the precision wanted.
