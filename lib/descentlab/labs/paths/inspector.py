@@ -16,7 +16,7 @@ from ...surfaces.tracing import Trace, trace
 from ..parts.open_lab import OpenLab
 from ..parts.runs import Runs, draw_map, draw_path, runs_table
 from ..parts.sliders import slider
-from ..parts.surface_setup import Surface
+from ..parts.surface_setup import SurfaceSetup
 from .equations import filled_in, vector_text
 
 VELOCITY = "#111111"
