@@ -9,21 +9,7 @@ import pytest
 
 import descentlab as dl
 from exercises.students import compiled, optimizer, written
-
-
-@dataclass(frozen=True)
-class Lion(dl.Optimizer):
-    """θ ← θ − η sign(β₁m + (1 − β₁)g),  m ← β₂m + (1 − β₂)g"""
-
-    lr: float = 0.07
-    beta1: float = 0.9
-    beta2: float = 0.99
-    memory = ("m",)
-
-    def step(self, theta, g, state, t):
-        direction = np.sign(self.beta1 * state.m + (1 - self.beta1) * g)
-        state.m = self.beta2 * state.m + (1 - self.beta2) * g
-        return theta - self.lr * direction
+from own_rules import Lion
 
 
 def lion(keep="self.beta2", sign="np.sign"):

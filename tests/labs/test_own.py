@@ -10,22 +10,10 @@ import pytest
 import descentlab as dl
 from descentlab import labs
 from labs.every_lab import TRAINING, recreate, running, words
+from own_rules import Lion
 
 WALKS = [labs.Race, labs.Inspector, labs.Relief, labs.ConvergenceMap]
 BOWL = dl.surface("bowl")
-
-
-@dataclass(frozen=True)
-class Lion(dl.Optimizer):
-    lr: float = 0.02
-    beta1: float = 0.9
-    beta2: float = 0.99
-    memory = ("m",)
-
-    def step(self, theta, g, state, t):
-        direction = np.sign(self.beta1 * state.m + (1 - self.beta1) * g)
-        state.m = self.beta2 * state.m + (1 - self.beta2) * g
-        return theta - self.lr * direction
 
 
 def broken(rule):

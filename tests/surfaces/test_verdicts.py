@@ -1,4 +1,4 @@
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,6 +10,7 @@ from descentlab import GradientDescent as Descent
 from descentlab.surfaces.descent import Run
 from descentlab.surfaces.findings import Finding
 from descentlab.surfaces.named import NAMED_SURFACES
+from own_rules import Lion
 
 BOWL = dl.surface("bowl")
 RUNS = [
@@ -162,15 +163,7 @@ def test_newton_is_told_that_it_has_climbed_to_a_maximum():
 
 @pytest.mark.parametrize("steps", [250, 300, 500])
 def test_a_loose_cycle_is_found_though_the_descent_took_most_of_the_run(steps):
-    @dataclass(frozen=True)
-    class Lion(dl.Optimizer):
-        memory = ("m",)
-
-        def step(self, theta, g, state, t):
-            direction, state.m = np.sign(0.9 * state.m + 0.1 * g), 0.99 * state.m + 0.01 * g
-            return theta - 0.05 * direction
-
-    assert dl.descend(dl.surface("bowl"), Lion(), (-3.17, 1.63), steps).outcome == "cycling"
+    assert dl.descend(dl.surface("bowl"), Lion(0.05), (-3.17, 1.63), steps).outcome == "cycling"
 
 
 @pytest.mark.parametrize("rule", [dl.RMSProp, dl.Adam, dl.Adagrad])

@@ -82,22 +82,18 @@ class Comparison:
 
     def save(self, path: str | Path) -> None:
         """Write the new file `path`: JSON for `load`, the `table` as CSV, or a PNG, SVG or PDF."""
+        from ..live.export import csv_file, deliver_scene, writer
+
         path = Path(path).expanduser()
         kind = path.suffix.lower().removeprefix(".")
         require_choice("The file's ending", kind, ["json", "csv", "png", "svg", "pdf"])
-        if path.exists():
-            raise ValueError(f"{path} already exists. Choose another name, or delete it first.")
+        write = writer(path)
         if kind == "json":
-            content = self.to_json().encode()
+            write(self.to_json().encode())
         elif kind == "csv":
-            from ..live.export import csv_file
-
-            content = csv_file(self.table())
+            write(csv_file(self.table()))
         else:
-            from ..live.export import deliver_scene, writer
-
-            return deliver_scene(self.scene(), kind, writer(path))
-        path.write_bytes(content)
+            deliver_scene(self.scene(), kind, write)
 
     def to_json(self) -> str:
         """The text of a saved comparison. It holds no weights and no data."""

@@ -29,15 +29,16 @@ def formats(lab: LabDefinition) -> list[str]:
 def save(engine: Engine, path: Path) -> None:
     """Finish the `engine`'s work unless it is paused, and write the new file `path`."""
     kind = path.suffix.lower().removeprefix(".")
-    if path.exists():
-        raise ValueError(f"{path} already exists. Choose another name, or delete it first.")
+    write = writer(path)
     if kind in formats(engine.lab):
         _finish_unless_paused(engine)
-    deliver(engine, kind, writer(path))
+    deliver(engine, kind, write)
 
 
 def writer(path: Path) -> Callable[[bytes], object]:
-    """A function that writes `path`. It may be called later, so a missing folder is refused now."""
+    """A function that writes the new file `path`. It may be called later, so this checks now."""
+    if path.exists():
+        raise ValueError(f"{path} already exists. Choose another name, or delete it first.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {path.parent}.")
     return path.absolute().write_bytes

@@ -24,12 +24,12 @@ class File(NamedTuple):
 
 
 class Upload(Control):
-    """A file, at first the one at `path`. Its setting is a `File`."""
+    """A file. Its setting is a `File`."""
 
     kept = wide = True
 
-    def __init__(self, label: str, path: str = "") -> None:
-        super().__init__(label, File(path))
+    def __init__(self, label: str) -> None:
+        super().__init__(label, File(""))
 
     def check(self, name: str, value: Any) -> File:
         if isinstance(value, str | PathLike):

@@ -9,15 +9,16 @@ from ...core.stepping import Objective
 from ...surfaces.tracing import Trace, trace
 
 TRUE_WEIGHTS = np.array([1.0, 2.0, -1.5, -0.5])
+EXAMPLES = 500
 NOISE = 0.1  # with exact targets, a large η would cost nothing
 
 
-def rare_feature_examples(share: float, count: int = 500) -> tuple[Array, Array]:
+def rare_feature_examples(share: float) -> tuple[Array, Array]:
     """x₂ is non-zero in about this share of the examples. TRUE_WEIGHTS give the noisy targets."""
     rng = np.random.default_rng(2)
-    x = rng.normal(0, 1, (count, 4))
-    x[:, 1] = np.sign(x[:, 1]) * (rng.random(count) < share)
-    return x, logsig(x @ TRUE_WEIGHTS) + np.random.default_rng(5).normal(0, NOISE, count)
+    x = rng.normal(0, 1, (EXAMPLES, 4))
+    x[:, 1] = np.sign(x[:, 1]) * (rng.random(EXAMPLES) < share)
+    return x, logsig(x @ TRUE_WEIGHTS) + np.random.default_rng(5).normal(0, NOISE, EXAMPLES)
 
 
 def example_loss(x: Array, y: float) -> Objective:

@@ -1,5 +1,7 @@
 """Train the deep network, and watch each layer's gradient and dead units."""
 
+from math import ceil
+
 import numpy as np
 
 from ...common.formatting import exact
@@ -7,7 +9,8 @@ from ...common.palette import INK, MUTED
 from ...core.optimizers import GradientDescent
 from ...live import Choice, Control, Job, Lab, Panel, Settings, Slider, Table, decades, in_browser
 from ..parts.sliders import MEDIUM, slider
-from ..parts.step_run import StepRun, draw_step_curves
+from ..parts.step_plot import draw_step_curves
+from ..parts.step_run import StepRun
 from .deep_network import (
     BATCH_SIZE,
     DEPTH,
@@ -52,7 +55,7 @@ class DeepTraining(Lab):
 
     def work(self, s: Settings) -> Job:
         data, network = digits(), deep_network("he" if s.init == "zeros" else s.init, s.design)
-        self.steps = EPOCHS * -(-len(data.train.y) // BATCH_SIZE)
+        self.steps = EPOCHS * ceil(len(data.train.y) / BATCH_SIZE)
         self.run = StepRun(network, GradientDescent(s.lr), data, self.steps, BATCH_SIZE, s.seed)
         if s.init == "zeros":
             self.run.training.stepper.theta[:] = 0

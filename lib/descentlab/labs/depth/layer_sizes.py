@@ -36,7 +36,7 @@ def _he_network(depth: int, design: str, activation: str, seed: int) -> tuple[ML
     return network, network.initial_weights(seed)
 
 
-def predict(s: Settings, measured: Sizes) -> tuple[Array, Array]:
+def predicted_sizes(s: Settings, measured: Sizes) -> tuple[Array, Array]:
     """Each layer's mean squares of s and δ, if every weight has the variance `s.scale`/inputs.
 
     It takes from what was `measured` only the first layer's s and the last layer's δ.
@@ -111,7 +111,7 @@ class LayerSizes(Lab):
                 yticks=TICKS,
             )
 
-        for panel, line, name in zip(panels[:2], predict(s, measured), "sδ", strict=True):
+        for panel, line, name in zip(panels[:2], predicted_sizes(s, measured), "sδ", strict=True):
             panel.line(layers, line, INK, lw=1.5, name=f"{name} predicted")
         look = DESIGNS[s.design].look
         for panel, values, name in zip(panels, measured[:3], ("s", "δ", "gradient"), strict=True):

@@ -12,7 +12,8 @@ from ...live import Changes, Choice, Control, Job, Lab, Panel, Settings, Slider,
 from ..parts.curve_plot import draw_key
 from ..parts.language_model import STEPS, frame_language_loss, live_notice
 from ..parts.sliders import slider
-from ..parts.step_run import StepCurve, draw_step_curves
+from ..parts.step_plot import draw_step_curves
+from ..parts.step_run import StepCurve
 from .runs import LINE, PROMPT, TEMPERATURES, TUNED, USUAL_ADVICE, Plan
 
 ROWS = 9  # of text in the panel of samples

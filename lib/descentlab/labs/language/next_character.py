@@ -16,7 +16,7 @@ HEADS = [f"block {block}, head {head}" for block in (1, 2) for head in (1, 2)]
 BLUE = CLASS_COLORS[0]
 
 
-def visible(character: str) -> str:
+def space_marked(character: str) -> str:
     """`character`, or a mark if it is a space."""
     return character.replace(" ", "_")
 
@@ -53,13 +53,13 @@ class NextCharacter(Lab):
     def draw(self, s: Settings, looks: Panel, expects: Panel) -> None:
         last, alphabet = s.read - 1, book().classes
         weights = self.attention[HEADS.index(s.head), last, : s.read]
-        letters = dict(enumerate(map(visible, SENTENCE[: s.read])))
+        letters = dict(enumerate(map(space_marked, SENTENCE[: s.read])))
         title = "Attention from the last character to each character so far"
         looks.frame((-0.6, len(SENTENCE) - 1.4), (0, 1), title, "character read", xticks=letters)
         looks.bars(np.arange(s.read), weights, color=MUTED, name="attention")
 
         p = softmax(self.logits[last], temperature=s.temperature)
-        letters = dict(enumerate(map(visible, alphabet)))
+        letters = dict(enumerate(map(space_marked, alphabet)))
         title = "Probability of each next character"
         expects.frame((-0.6, len(p) - 0.4), (0, 1), title, "next character", xticks=letters)
         right = alphabet.index(SENTENCE[s.read])
@@ -67,7 +67,7 @@ class NextCharacter(Lab):
         expects.bars(right, p[right], color=BLUE)
         expects.dots(right, 0, BLUE, marker="^", clip_on=False)
 
-        likeliest = visible(alphabet[p.argmax()])
+        likeliest = space_marked(alphabet[p.argmax()])
         self.note(f"After “{SENTENCE[: s.read]}”", f"The likeliest is “{likeliest}”.", color=INK)
         chance = f"p = {p[right]:.2f}" if p[right] >= 0.01 else "p under 0.01"
         self.note(

@@ -6,7 +6,7 @@ from ...common.palette import LOOKS, MUTED
 from ...core.arrays import Array
 from ...live import Control, Lab, Panel, Settings, Slider
 from ..parts.language_model import STEPS, book
-from .next_character import visible
+from .next_character import space_marked
 from .runs import TUNED
 
 GROUPS = ("commonest", "middle", "rarest")  # a third of the alphabet each
@@ -48,7 +48,7 @@ class RareCharacters(Lab):
     def draw(self, s: Settings, each: Panel, groups: Panel) -> None:
         step = max(stage for stage in STAGES if stage <= s.after)
         order = by_rarity("Adam", step)[0]
-        letters = {place: visible(book().classes[code]) for place, code in enumerate(order)}
+        letters = {place: space_marked(book().classes[code]) for place, code in enumerate(order)}
         title = f"Loss where this character comes next, after step {step}"
         each.frame((-0.6, len(order) - 0.4), (0, 8), title, "common to rare", xticks=letters)
         for row, optimizer in enumerate(TUNED):

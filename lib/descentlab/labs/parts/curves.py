@@ -13,6 +13,7 @@ from ...core.history import History
 from ...core.training import Training
 from ...live import Table
 
+GIF_FRAMES = 30
 POINTS = 250  # about as many as a curve needs
 SNAPSHOT_BYTES = 40e6  # beyond this, only every second snapshot of the weights is kept, and so on
 
@@ -160,3 +161,18 @@ def rms_text(error: float) -> str:
 
 def _figure(loss: float) -> str:
     return f"{loss:.3f}" if 0.01 <= loss < 1000 else number(loss)
+
+
+class Replay:
+    """The `epoch` up to which a lab shows its curves: infinite, except while it makes a GIF."""
+
+    epoch = np.inf
+
+    def frames(self, last_epoch: float) -> Iterator[None]:
+        """Show the curves as they grew up to `last_epoch`, without training again."""
+        try:
+            for frame in range(1, GIF_FRAMES + 1):
+                self.epoch = last_epoch * frame / GIF_FRAMES
+                yield
+        finally:
+            self.epoch = np.inf

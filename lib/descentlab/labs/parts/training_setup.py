@@ -10,7 +10,7 @@ from ...core.networks import MLP, Network
 from ...core.text import Text
 from ...core.training import Training
 from ...data.catalogue import PUBLISHED, available, how_to_get, title_of
-from ...data.networks import default_network
+from ...data.networks import CIFAR_UNITS, IMDB_UNITS, MNIST_UNITS, default_network
 from ...live import Changes, Choice, Control, Hidden, Job, Settings, Slider
 from .open_lab import Setup, with_names
 
@@ -19,7 +19,7 @@ EPOCHS = (*range(1, 20), *range(20, 50, 5), *range(50, 201, 10))
 UNITS = (1, 2, 4, 8, 16, 32, 64, 96, 128, 250, 512, 1024)
 BROWSER_UNITS = (64, 32)  # tried in turn, before any epochs are given up
 FULL_SETS = {published.title for published in PUBLISHED.values()}
-FULL_SET_UNITS = {"IMDB": 16, "CIFAR-10": 96}  # `default_network`'s, known without loading the set
+FULL_SET_UNITS = {"IMDB": IMDB_UNITS, "CIFAR-10": CIFAR_UNITS}  # known without loading the set
 RUN_SETTINGS = ("batch_size", "epochs", "units")
 QUICK_WORK = 8e10  # weights × (examples + 50 × steps) that train in a few seconds
 BROWSER_MINUTE = 6e10  # the same measure, for about a minute in the browser
@@ -138,7 +138,7 @@ class TrainingSetup(Setup):
         )
 
     def _usual_run(self, name: str) -> Changes:
-        run = {"batch_size": 128, "epochs": 10, "units": FULL_SET_UNITS.get(name, 250)}
+        run = {"batch_size": 128, "epochs": 10, "units": FULL_SET_UNITS.get(name, MNIST_UNITS)}
         if data := self._at_hand(name):
             run["units"] = default_network(data).sizes[1]
             if len(data.train.y) < 2000:  # a small set needs more steps than 10 epochs give

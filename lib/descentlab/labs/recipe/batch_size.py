@@ -5,7 +5,8 @@ from ...common.palette import CONTOUR, LOOKS, MUTED
 from ...core.optimizers import GradientDescent
 from ...live import Control, Job, Lab, Panel, Settings, Slider, Switch, in_browser
 from ..parts.curve_plot import draw_key
-from ..parts.step_run import StepRun, draw_step_curves
+from ..parts.step_plot import draw_step_curves
+from ..parts.step_run import StepRun
 from .digits import NETWORK, small_digits
 
 EXAMPLES = 15_360  # a multiple of every batch size on the slider

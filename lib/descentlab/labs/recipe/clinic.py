@@ -12,7 +12,8 @@ from ...core.schedules import hold, linear_decay, warm_up
 from ...core.wrappers import Clipped
 from ...live import Changes, Choice, Control, Job, Lab, Panel, Settings, Slider, in_browser
 from ..parts.curve_plot import draw_key
-from ..parts.step_run import StepRun, draw_step_curves
+from ..parts.step_plot import draw_step_curves
+from ..parts.step_run import StepRun
 from .digits import digits_with_outliers, few_noisy_digits, small_digits
 from .penalties import Decayed
 

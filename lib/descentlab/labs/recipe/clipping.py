@@ -8,7 +8,7 @@ from ...live import Control, Panel, Settings, Slider, Switch, decades
 from ..parts.curve_plot import draw_key
 from ..parts.language_model import STEPS
 from ..parts.sliders import MEDIUM, slider
-from ..parts.step_run import draw_step_curves
+from ..parts.step_plot import draw_step_curves
 from .recorded_or_live import RecordedOrLive, outcome
 from .runs import CLIPPINGS, ClippedBall
 

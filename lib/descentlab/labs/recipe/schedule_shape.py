@@ -5,7 +5,7 @@ from ...common.palette import INK, LOOKS, MUTED
 from ...live import Changes, Choice, Control, Hidden, Panel, Settings, Slider, evenly
 from ..parts.curve_plot import draw_key
 from ..parts.language_model import STEPS
-from ..parts.step_run import draw_step_curves
+from ..parts.step_plot import draw_step_curves
 from .recorded_or_live import RecordedOrLive, outcome, recorded_curves
 from .runs import SCHEDULES, SHAPES, ScheduledAdam
 

@@ -7,7 +7,8 @@ from ...core.optimizers import Adam, GradientDescent
 from ...live import Choice, Control, Job, Lab, Panel, Settings, Slider, decades, in_browser
 from ..parts.curve_plot import draw_key
 from ..parts.sliders import COARSE
-from ..parts.step_run import StepRun, draw_step_curves
+from ..parts.step_plot import draw_step_curves
+from ..parts.step_run import StepRun
 from .digits import NETWORK, few_noisy_digits
 from .penalties import Decayed, L2Penalty
 

@@ -12,13 +12,12 @@ from ...data.networks import default_network
 from ...live import Changes, Control, Job, Panel, Settings, Slider, Switch, Table, decades
 from ...study import recorded
 from ..parts.curve_plot import draw_curve, draw_key, frame_curves, name_curves
-from ..parts.curves import LiveRun, curves_table, rough_result
+from ..parts.curves import LiveRun, Replay, curves_table, rough_result
 from ..parts.lineup import MAIN_FIVE
 from ..parts.open_lab import OpenLab
 from ..parts.runs import LABEL_ROOM
 from ..parts.sliders import MEDIUM
 from ..parts.training_setup import RUN_SETTINGS, TrainingSetup
-from .trainer import GIF_FRAMES
 
 
 @cache
@@ -48,7 +47,7 @@ class Comparison(OpenLab[TrainingSetup]):
     def make_setup(self, own: tuple[Any, ...], keywords: Changes) -> TrainingSetup:
         self.runs: list[LiveRun] = []
         self._rates: list[str] = []
-        self._replayed_epoch = float("inf")
+        self._replay = Replay()
         return TrainingSetup(own, keywords, runs=len(MAIN_FIVE))
 
     def controls(self) -> dict[str, Control]:
@@ -92,7 +91,7 @@ class Comparison(OpenLab[TrainingSetup]):
         return rule.but(lr=rate * s.factor)
 
     def draw(self, s: Settings, loss: Panel, score: Panel) -> None:
-        curves = [run.curve.until(self._replayed_epoch) for run in self.runs]
+        curves = [run.curve.until(self._replay.epoch) for run in self.runs]
         frame_curves(loss, score, curves, s.epochs)
         for curve, rate in zip(curves, self._rates, strict=True):
             draw_curve(loss, score, curve, alpha=0.35)
@@ -121,14 +120,7 @@ class Comparison(OpenLab[TrainingSetup]):
         return f" Each course optimizer has {source}{times}.{yours}"
 
     def animate(self) -> Iterator[None]:
-        """Replay the curves as they grew, without training again."""
-        reached = max((run.curve.epoch for run in self.runs), default=0)
-        try:
-            for frame in range(1, GIF_FRAMES + 1):
-                self._replayed_epoch = reached * frame / GIF_FRAMES
-                yield
-        finally:
-            self._replayed_epoch = float("inf")
+        return self._replay.frames(max((run.curve.epoch for run in self.runs), default=0))
 
     def summary(self) -> list[str]:
         # Only the best is stated: a single seed at a bold η varies from processor to processor.

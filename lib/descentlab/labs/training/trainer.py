@@ -10,13 +10,12 @@ from ...core.history import History
 from ...core.stepping import Stepper
 from ...live import Changes, Control, Job, Lab, Panel, Settings, Switch, Table
 from ..parts.curve_plot import draw_curve, draw_ghost, draw_key, frame_curves, name_curves
-from ..parts.curves import LiveRun, curves_table, rough_result
+from ..parts.curves import LiveRun, Replay, curves_table, rough_result
 from ..parts.open_lab import OpenLab
 from ..parts.training_setup import TrainingSetup, network_name
 from .ghosts import Ghosts, Record, Turn, setting_text
 
 NEED_NEW_WEIGHTS = {"data", "units", "seed"}
-GIF_FRAMES = 30
 
 
 class Trainer(OpenLab[TrainingSetup]):
@@ -51,7 +50,7 @@ class Trainer(OpenLab[TrainingSetup]):
         self.followers: WeakSet[Lab] = WeakSet()  # other labs that show this run
         self.closed = False  # true once its cell has been run again
         self._restarted = ""  # why the weights could not be kept
-        self._replayed_epoch = float("inf")
+        self._replay = Replay()
         self._drawn_paused = False
         return TrainingSetup(own, keywords)
 
@@ -160,7 +159,7 @@ class Trainer(OpenLab[TrainingSetup]):
             self._tell_followers()
         *ghosts, record = self._on_show()
         epochs = max(s.epochs, record.curve.epoch)
-        curve, look = record.curve.until(self._replayed_epoch), record.curve.look
+        curve, look = record.curve.until(self._replay.epoch), record.curve.look
         earlier = [ghost.curve.until(epochs) for ghost in ghosts]
         frame_curves(loss, score, [*earlier, curve], epochs)
         for ghost in earlier:
@@ -188,14 +187,8 @@ class Trainer(OpenLab[TrainingSetup]):
         self.note(about + " Dashed: validation of earlier runs." * bool(ghosts), color=MUTED)
 
     def animate(self) -> Iterator[None]:
-        """Replay the curves as they grew, without training again."""
         assert self.run
-        try:
-            for frame in range(1, GIF_FRAMES + 1):
-                self._replayed_epoch = self.run.curve.epoch * frame / GIF_FRAMES
-                yield
-        finally:
-            self._replayed_epoch = float("inf")
+        return self._replay.frames(self.run.curve.epoch)
 
     def describe_run(self) -> str:
         """The optimizer and its η, unless they were changed in mid-run."""
