@@ -13,7 +13,15 @@ CUT_TEXT = """lab => [...lab.querySelectorAll("label, button, .widget-readout")]
   .filter(e => e.clientWidth && e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"""
 
 
-@pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
+# Half a minute each. These five are a sample, and .ci/run goes through the rest.
+QUICK = ("00", "01", "02", "09", "12")
+LESSONS = [
+    pytest.param(path, id=path.stem, marks=() if path.name.startswith(QUICK) else pytest.mark.slow)
+    for path in lessons()
+]
+
+
+@pytest.mark.parametrize("path", LESSONS)
 def test_every_slider_changes_its_picture(tab, path):
     tab.open(path.name)
     expect(tab.page.locator(".jp-OutputArea img").first).to_be_attached()  # before it is run
