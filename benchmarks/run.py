@@ -60,7 +60,7 @@ def main() -> None:
             partial(training.report_steps, python, folder, repeats, seed),
             one_step.report,
             partial(training.report_curves, python, folder, repeats, seed),
-            partial(comparison.report, python, folder, repeats),
+            partial(comparison.report, python, folder, repeats, seed),
             partial(maps.report, python, repeats, seed),
             partial(functions.report, seed),
             partial(whole_jobs.report, folder),
