@@ -10,7 +10,19 @@ from ...common.formatting import number, tick_label
 from ...common.palette import INK, MUTED
 from ...core.arrays import Array
 from ...core.optimizers import GradientDescent, HeavyBall, Momentum, Nesterov
-from ...live import SQUARE, Changes, Choice, Control, Job, Panel, Pen, Settings, Slider, Table
+from ...live import (
+    SQUARE,
+    Changes,
+    Choice,
+    Control,
+    Job,
+    Panel,
+    Pen,
+    Settings,
+    Slider,
+    Table,
+    in_browser,
+)
 from ...live.picture.colormaps import VIRIDIS, colorize
 from ...surfaces.convergence import fill_map
 from ..parts.contour_plot import highest_power
@@ -20,7 +32,7 @@ from ..parts.sliders import slider
 from ..parts.surface_setup import SurfaceSetup
 
 CELLS = 128
-DRAFT_CELLS = 4096  # few enough to follow a slider
+DRAFT_CELLS = 1024 if in_browser() else 4096  # few enough to follow a slider
 DECADES = BANDS = 24
 # The map of these rules ends at so many times the surface's own η.
 REACH = {GradientDescent: 4, HeavyBall: 4, Nesterov: 4, Momentum: 40}
