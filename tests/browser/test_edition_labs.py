@@ -81,5 +81,5 @@ def test_training_streams_beside_another_slider_and_pauses(tab):
     trainer.root.get_by_label("Pause").uncheck()
     trainer.finish()
     stored = f"JSON.stringify({SAVED_CELLS}[1].outputs[0].data)"  # the finished run's picture
-    tab.page.wait_for_function(f"{stored}.includes('1 epochs: validation')", polling=200)
+    tab.page.wait_for_function(f"{stored}.includes('1 epoch: validation')", polling=200)
     assert "image/png" in tab.page.evaluate(stored)

@@ -141,3 +141,10 @@ def test_code_says_when_it_cannot_and_makes_nothing_else(make_lab):
             recreate(lab)
     else:
         assert "Cannot open" in recreate(lab).error
+
+
+def test_a_tilde_in_a_path_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    labs.Race().save("~/race.csv")
+    assert (tmp_path / "race.csv").is_file()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from descentlab.core.backpropagation import forward
 from descentlab.core.optimizers import OPTIMIZERS
 from descentlab.labs.adaptive.neuron import example_loss
 from descentlab.labs.backpropagation.operations import LAYERS, operations
+from descentlab.labs.parts import runs, surface_3d
 from descentlab.labs.paths.equations import filled_in
 from descentlab.live import export
 from descentlab.surfaces.tracing import trace
@@ -201,3 +203,24 @@ def test_notes_stay_true_where_two_things_are_equal():
     assert "tie" not in words(labs.Softmax(a=1, b=1, c=6))
     round_bowl = words(labs.Stability(steepness=1, lr=0.5))
     assert "gone after one step" in round_bowl and "steep" not in round_bowl
+
+
+@pytest.mark.parametrize("zoom", [1, 8, 13, 20])
+def test_zooming_in_cuts_no_path_that_descends(zoom):
+    lab = labs.Formula(zoom=zoom)
+    for run, _ in lab.runs(lab.settings):
+        assert len(runs.visible(run.surface, run.path)) == len(run.path)
+
+
+def test_the_relief_fits_its_panel_from_every_side():
+    bowl, axes = dl.surface("bowl"), labs.Relief().scene.panels[0].axes
+    for turn, tilt, height in product(range(0, 90, 5), range(0, 91, 5), (0, 1)):
+        corners = surface_3d.project(bowl, (turn, tilt), surface_3d.outline(bowl), height)
+        assert (abs(corners) <= (axes.x.end, axes.y.end)).all()
+
+
+def test_one_of_a_thing_is_singular():
+    assert ", 1 step, " in repr(dl.descend(dl.surface("bowl"), dl.Adam(), steps=1))
+    lab = labs.Trainer(data="moons", epochs=1)
+    lab.finish()
+    assert ", 1 epoch: " in repr(lab)

@@ -25,6 +25,11 @@ def vector(values: Iterable[Any], digits: int = 3) -> str:
     return f"({', '.join(number(value, digits) for value in values)})"
 
 
+def counted(count: int, thing: str) -> str:
+    """So many of a `thing`: "1 step" or "2,000 steps"."""
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def listed(words: Sequence[str]) -> str:
     """`words` as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..common.formatting import SYMBOLS, exact, listed, number
+from ..common.formatting import SYMBOLS, counted, exact, listed, number
 from .grid import setting_text
 from .trials import SIGNS, Entry, Setup
 
@@ -41,8 +41,8 @@ def gaps(setup: Setup, entries: Sequence[Entry]) -> list[Gap]:
 
 def heading(setup: Setup) -> str:
     """What was run. It is the same on every machine."""
-    length = f"{_count(setup.steps, 'step')} in batches of {setup.batch_size:,}"
-    return f"{setup.network} on {setup.data}: {length}, {_count(len(setup.seeds), 'seed')}."
+    length = f"{counted(setup.steps, 'step')} in batches of {setup.batch_size:,}"
+    return f"{setup.network} on {setup.data}: {length}, {counted(len(setup.seeds), 'seed')}."
 
 
 def row(setup: Setup, entry: Entry) -> tuple[str, ...]:
@@ -95,8 +95,8 @@ def warnings(entries: Sequence[Entry]) -> Iterator[str]:
         if raised := [(trial, run) for trial, run in runs if run.error]:
             trial, run = raised[0]
             yield (
-                f"{entry.label} raised an exception in {len(raised)} of {_count(len(runs), 'run')}."
-                f" At η = {exact(trial.lr)}: {run.error}"
+                f"{entry.label} raised an exception in {len(raised)} of "
+                f"{counted(len(runs), 'run')}. At η = {exact(trial.lr)}: {run.error}"
             )
         first = entry.trials[0]
         if not entry.best and not any(run.error for run in first.runs):
@@ -111,7 +111,3 @@ def warnings(entries: Sequence[Entry]) -> Iterator[str]:
 def figure(value: float, measure: str) -> str:
     """A result as it is written: 96.25% or 1.943."""
     return f"{value:.2%}" if measure == "accuracy" else number(value, 4)
-
-
-def _count(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

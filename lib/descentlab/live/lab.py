@@ -90,7 +90,7 @@ class Lab(LabDefinition):
 
     def save(self, path: str | Path) -> None:
         """Finish the work unless paused, and write `path`: a new PNG, SVG, PDF, GIF or CSV."""
-        export.save(self.engine, Path(path))
+        export.save(self.engine, Path(path).expanduser())
 
     def figure(self) -> Any:
         """The picture as a new Matplotlib figure. Add to its panels through its `axes`."""

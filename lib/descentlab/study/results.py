@@ -8,6 +8,7 @@ from typing import Any, NotRequired, Self, TypedDict
 
 import numpy as np
 
+from ..common.formatting import counted
 from ..comparing.runs import Run
 from ..core.arrays import Array, require_choice
 from ..core.failures import LARGEST_LOSS
@@ -111,7 +112,8 @@ class Search:
 
     def __repr__(self) -> str:
         s = self.settings
-        run = f"{s['optimizer']} on {s['data']}, η = {self.best_rate:g}, {s['epochs']} epochs"
+        epochs = counted(s["epochs"], "epoch")
+        run = f"{s['optimizer']} on {s['data']}, η = {self.best_rate:g}, {epochs}"
         return f"{run}: test accuracy {_mean_and_range(self.test_accuracy)}."
 
 
@@ -155,7 +157,7 @@ class Study:
 
     def save(self, path: str | Path) -> None:
         """Write the study to the file `path`, replacing any that is there. `recorded` reads it."""
-        write_json(Path(path), self.to_json())
+        write_json(Path(path).expanduser(), self.to_json())
 
     def __repr__(self) -> str:
         tables = [_table(name, each) for name, each in self.searches.items()]
@@ -215,7 +217,7 @@ def _table(data: str, searches: dict[str, Search]) -> str:
     settings = next(iter(searches.values())).settings
     lines = [
         f"{data}: {settings['examples'][0]:,} training examples, network "
-        f"{'-'.join(map(str, settings['network']))}, {settings['epochs']} epochs",
+        f"{'-'.join(map(str, settings['network']))}, {counted(settings['epochs'], 'epoch')}",
         row(" " * width, f"validation at {COMMON_RATE}", "best η", "validation", "test"),
     ]
     for name, search in searches.items():

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..common.formatting import counted
 from ..core.arrays import Array, is_number, require_count
 from ..core.base_optimizer import Optimizer
 from ..core.schedules import Schedule
@@ -46,8 +47,8 @@ class Run(Trajectory):
         return replace(self, path=path, losses=losses, lost_at=None, steps_lost=0)
 
     def __repr__(self) -> str:
-        steps = len(self.path) - 1
-        return f"{self.optimizer.name}, {steps} steps, f = {self.losses[-1]:.3g}. {self.reason}"
+        steps = counted(len(self.path) - 1, "step")
+        return f"{self.optimizer.name}, {steps}, f = {self.losses[-1]:.3g}. {self.reason}"
 
 
 def descend(

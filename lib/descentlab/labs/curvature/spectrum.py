@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...common.formatting import exact, number
+from ...common.formatting import counted, exact, number
 from ...common.palette import INK, LOOKS, ORANGE
 from ...core.arrays import Array
 from ...core.optimizers import GradientDescent
@@ -77,8 +77,9 @@ class Spectrum(Lab):
             totals.line(range(t + 1), share, color, name=name)
             totals.end_labels([(t, max(share[-1], 1e-5), name, color)])
         self.note(
-            f"After {t} steps at η = 1/{exact(s.steepness)}, the loss is {number(loss[-1], 2)} of "
-            f"its first value, and the distance to the minimum {number(distance[-1], 2)}."
+            f"After {counted(t, 'step')} at η = 1/{exact(s.steepness)}, the loss is "
+            f"{number(loss[-1], 2)} of its first value, and the distance to the minimum "
+            f"{number(distance[-1], 2)}."
         )
         self.note(
             f"Over half of the error is left along {(error[-1] > 0.5).sum()} of the {AXES} axes. "

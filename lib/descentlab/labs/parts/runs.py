@@ -56,7 +56,9 @@ def draw_path(pen: Pen, path: Array, look: Look, **style: Any) -> None:
 
 def visible(surface: Surface, path: Array) -> Array:
     """`path`, up to where it has left the `surface`'s view for good."""
-    away = abs(path - path[0]).max(axis=1) / surface.width
+    # In a view that is zoomed in, the start itself may be many widths away.
+    centre = np.reshape(surface.view, (2, 2)).mean(axis=1)
+    away = abs(path - path[0]).max(axis=1) / max(surface.width, abs(path[0] - centre).max())
     return path if away[-1] < 3 else path[: (~(away < 3)).argmax() + 1]
 
 

@@ -13,6 +13,7 @@ from ...surfaces.named import turned
 from ...surfaces.surface import Surface
 
 TILES = 26
+REACH = 1.63  # the furthest that a corner of the box is from its centre
 DEGREES = 70  # of turning, for a drag across one unit of the panel
 
 
@@ -57,9 +58,9 @@ def project(surface: Surface, view: tuple[float, float], points: Any, height: An
 
 def draw_surface(panel: Panel, surface: Surface, s: Settings) -> tuple[float, float]:
     """Draw `surface` behind `panel`, as seen at the settings `s`. Return that view."""
-    wide = 1.45 * panel.box.width / panel.box.height
+    wide = REACH * panel.box.width / panel.box.height
     title = "The surface" + ("" if surface.even_contours else ", by the log of its height")
-    panel.frame((-wide, wide), (-1.45, 1.45), title, bare=True)
+    panel.frame((-wide, wide), (-REACH, REACH), title, bare=True)
     panel.backdrop(_paint, surface, (s.turn, s.tilt))
     at = s.turn / DEGREES, -s.tilt / DEGREES
     panel.drag("The view", at, _look_from, relative=True, prompt="drag to turn it")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from weakref import WeakSet
 
-from ...common.formatting import exact
+from ...common.formatting import counted, exact
 from ...common.palette import MUTED
 from ...core.history import History
 from ...core.stepping import Stepper
@@ -199,7 +199,7 @@ class Trainer(OpenLab[TrainingSetup]):
 
     def summary(self) -> list[str]:
         epochs = max(self.settings.epochs, len(self.history.epochs))
-        return [f"{self.describe_run()}, {epochs} epochs: {rough_result(self.history)}."]
+        return [f"{self.describe_run()}, {counted(epochs, 'epoch')}: {rough_result(self.history)}."]
 
     def table(self) -> Table:
         epochs = max(self.settings.epochs, self._on_show()[-1].curve.epoch)
