@@ -1,5 +1,6 @@
 """The mathematics of Descent Lab. For the sliders and pictures, import `descentlab.labs`."""
 
+from .common.blocks import step_in_blocks
 from .common.browser import in_browser
 from .common.cells import explain_browser_limits
 from .common.memory import keep_freed_memory
@@ -65,6 +66,7 @@ if in_browser():
     explain_browser_limits()
 else:
     keep_freed_memory()
+    Stepper._take_step = staticmethod(step_in_blocks)
 
 __all__ = [
     "CNN",

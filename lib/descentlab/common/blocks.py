@@ -25,7 +25,8 @@ def step_in_blocks(rule: Optimizer, theta: Array, g: Array, state: State, t: int
     kind = type(rule)
     # The placeholders of `is_elementwise` come here too, and refuse any question but `type`.
     is_long = type(theta) is np.ndarray and theta.ndim == 1 and len(theta) >= FEWEST_WEIGHTS
-    if not (is_long and kind in RULES and _is_still_elementwise(kind, kind.step)):
+    gains = is_long and piece_map.get() is not map  # `map` has only one core
+    if not (gains and kind in RULES and _is_still_elementwise(kind, kind.step)):
         return checked_step(rule, theta, g, state, t)
     memory, new_theta = vars(state), np.empty_like(theta)
     new_memory = {name: np.empty(len(theta), np.result_type(memory[name], g)) for name in memory}

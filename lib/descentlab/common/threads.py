@@ -13,10 +13,7 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any
 
-from ..core.base_optimizer import checked_step
 from ..core.pieces import piece_map
-from ..core.stepping import take_step
-from .blocks import step_in_blocks
 from .browser import in_browser
 
 CORES = os.cpu_count() or 1
@@ -59,11 +56,9 @@ def training_threads() -> Iterator[None]:
     if USER_CHOSE_THREADS:
         yield
         return
-    map_before = piece_map.set(map if in_browser() else _map_in_threads)
-    step_before = take_step.set(checked_step if in_browser() else step_in_blocks)
+    before = piece_map.set(map if in_browser() else _map_in_threads)
     try:
         with _controller().limit(limits=1, user_api="blas"):
             yield
     finally:
-        piece_map.reset(map_before)
-        take_step.reset(step_before)
+        piece_map.reset(before)

@@ -1,7 +1,6 @@
 """The one loop. Surfaces, maps, the step inspector, the line fit and training all run it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +10,6 @@ from .arrays import Array, Shape, floats
 from .base_optimizer import Optimizer, checked_step, require_optimizer
 from .schedules import Schedule
 from .wrappers import with_shapes
-
-# Calls `rule.step`. `dl.train` sets one that shares a very long θ among the cores.
-take_step: ContextVar[Callable[..., Array]] = ContextVar("take_step", default=checked_step)
 
 
 class Objective(NamedTuple):
@@ -45,6 +41,9 @@ class Stepper:
     >>> Stepper(Momentum(lr=0.1, beta=0.9), theta=[3.0]).advance(np.array([60.0]))
     array([2.4])
     """
+
+    # Calls `rule.step`. The package swaps in one that can share a very long θ among the cores.
+    _take_step = staticmethod(checked_step)
 
     def __init__(
         self,
@@ -82,7 +81,7 @@ class Stepper:
             if callable(factor) or factor is None or not factor >= 0:
                 raise ValueError(f"schedule({t}) must be a number from 0 up, not {factor!r}.")
             rule = rule.unchecked(lr=rule.lr * float(factor))
-        self.theta, self.t = take_step.get()(rule, self.theta, g, self.state, t), t
+        self.theta, self.t = self._take_step(rule, self.theta, g, self.state, t), t
         return self.theta
 
     @property
